@@ -1,0 +1,1 @@
+"""Turn JSONL job spools into PDFs, exactly once."""

@@ -1,0 +1,71 @@
+"""A manifest, once it has been read and found valid."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Output:
+    """Where a document goes, in one of three forms.
+
+    - A key under the target: no scheme and no container.
+    - A `file` container: a folder under the target, or an absolute one (`/` for a `file://` URI).
+    - An `s3` or `gs` container: the bucket, and the key is the whole object key. `gcs` reads as `gs`.
+
+    The key's segments are already known to be safe.
+    """
+
+    key: str
+    scheme: str | None = None
+    container: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Input:
+    """Exactly one of `inline` and `uri` is set. `content_hash` is bare lower-case hex."""
+
+    inline: str | None = None
+    uri: str | None = None
+    content_hash: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Attachment:
+    """Exactly one of `inline` (text, embedded as UTF-8) and `uri` is set."""
+
+    name: str
+    inline: str | None = None
+    uri: str | None = None
+    mime_type: str | None = None
+    # Source, Data, Alternative, Supplement or Unspecified.
+    relationship: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Signature:
+    level: str
+    signer: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Manifest:
+    job_id: str | int
+    output: Output
+    template: str | None = None
+    input: Input | None = None
+    # None and {} differ: an `input` is a template only if the manifest has variables.
+    variables: dict[str, Any] | None = field(default=None, repr=False)
+    locale: str = "en"
+    idempotency_key: str | None = None
+    overwrite: bool = False
+    metadata: dict[str, Any] = field(default_factory=dict, repr=False)
+    conformance: str | None = None
+    attachments: tuple[Attachment, ...] = ()
+    signature: Signature | None = None
+    password: str | None = field(default=None, repr=False)
+    linearize: bool = False
+
+    @property
+    def uris(self) -> tuple[str, ...]:
+        """The files whose content is part of the request: the input's, then the attachments'."""
+        return tuple(part.uri for part in (self.input, *self.attachments) if part and part.uri)

@@ -1,0 +1,56 @@
+"""The records that pass between layers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from nextpdf_cli.signers import Signer
+
+
+class EngineName(StrEnum):
+    AUTO = "auto"
+    REPORTLAB = "reportlab"
+    WEASYPRINT = "weasyprint"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RenderSettings:
+    """Everything besides the manifest that decides a document's bytes."""
+
+    templates: Path
+    engine: EngineName = EngineName.AUTO
+    watermark: str | None = None
+    signers: Mapping[str, Signer] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Document:
+    data: bytes
+    sha256: str
+    page_count: int
+    engine: str
+    handover_reason: str | None = None
+    # The sha-256 of each of `Manifest.uris` as it was rendered, should a file have changed meanwhile.
+    uri_digests: tuple[str, ...] = ()
+    timings_s: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Upload:
+    """One object to publish."""
+
+    key: str
+    data: bytes
+    sha256: str
+    overwrite: bool = False
+    # Digests that the journal lists for this request: such bytes under the key count as a reuse.
+    journaled: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Published:
+    """What the key holds after a commit."""
+
+    sha256: str
+    reused: bool
