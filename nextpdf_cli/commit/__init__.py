@@ -1,0 +1,8 @@
+"""Documents in, durable objects out: one commit function over the folder, S3, GCS and memory stores."""
+
+from nextpdf_cli.commit.group import commit_group, digests_of
+from nextpdf_cli.commit.opening import open_store
+from nextpdf_cli.commit.store import Store, StoreOptions
+from nextpdf_cli.commit.target import Target, parse_target
+
+__all__ = ["Store", "StoreOptions", "Target", "commit_group", "digests_of", "open_store", "parse_target"]

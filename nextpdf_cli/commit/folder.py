@@ -1,0 +1,205 @@
+"""A folder as a target.
+
+A group's files are staged and synced together, then linked to their names, which fails rather than
+replaces, and then their folders are synced. Each step down from the root refuses a symlink.
+"""
+
+import contextlib
+import errno
+import hashlib
+import os
+import stat
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from nextpdf_cli import disk
+from nextpdf_cli.commit.staging import Staging, open_subfolder
+from nextpdf_cli.commit.store import Transient
+from nextpdf_cli.errors import Code, JobError, Stop, UsageError
+from nextpdf_cli.records import Upload
+from nextpdf_cli.retry import RetryPolicy
+
+_NOT_A_FOLDER = "a file or a symlink stands where it needs a folder"
+_BAD_NAME = "the file system does not accept its name"
+# Errors that lie in the key, so that waiting or resuming would never help.
+_REFUSALS: dict[int | None, str] = {
+    errno.ENOTDIR: _NOT_A_FOLDER,
+    errno.ELOOP: _NOT_A_FOLDER,
+    errno.EISDIR: "a folder has its name",
+    errno.ENAMETOOLONG: "its name is too long for the file system",
+    errno.EILSEQ: _BAD_NAME,
+    errno.EINVAL: _BAD_NAME,
+    errno.EXDEV: "its folder is on another file system than the target's root",
+}
+
+
+class FolderStore:
+    # A group's cost is shared in `staging`; threads would only add to it.
+    parallelism = 1
+
+    def __init__(self, root: str) -> None:
+        self.identity = self._root = root
+        self._staging: Staging | None = None
+        # The folder last written to, kept open until the group ends.
+        self._current: tuple[str, int] | None = None
+        # Keys of this group whose bytes were synced before they got their name.
+        self._written: set[str] = set()
+
+    def prepare(self, retry: RetryPolicy | None = None, stopping: threading.Event | None = None) -> None:
+        try:
+            disk.make_folders(Path(self._root))
+        except (FileExistsError, NotADirectoryError):
+            raise UsageError(f"the target {self._root} is not a folder, or lies under a file.") from None
+        except OSError as error:
+            raise self._fault("create", error) from None
+        self._stage()
+
+    @contextlib.contextmanager
+    def staging(self, uploads: Sequence[Upload]) -> Iterator[None]:
+        staging = self._stage()
+        try:
+            try:
+                staging.add(uploads)
+            except OSError as error:
+                raise self._fault("write to", error) from None
+            yield
+        finally:
+            staging.clear()
+            self._end_group()
+
+    def digest_of(self, key: str, *, reread: bool = False) -> str | None:
+        try:
+            descriptor = self._open_document(key)
+            if descriptor is None:
+                return None
+            with open(descriptor, "rb", buffering=0) as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            if error.errno == errno.ENOENT or error.errno in _REFUSALS:
+                return None
+            raise self._fault("read from", error) from None
+
+    def put_if_absent(self, upload: Upload) -> bool:
+        path, _, name = upload.key.rpartition("/")
+        try:
+            folder = self._enter(path)
+            try:
+                self._stage().create(upload, folder, name)
+            except FileExistsError:
+                _refuse_special_file(folder, name, upload.key)
+                return False
+        except OSError as error:
+            raise self._write_error(upload.key, error) from None
+        self._written.add(upload.key)
+        return True
+
+    def put(self, upload: Upload) -> None:
+        path, _, name = upload.key.rpartition("/")
+        try:
+            folder = self._enter(path)
+            _refuse_special_file(folder, name, upload.key)
+            self._stage().replace(upload, folder, name)
+        except OSError as error:
+            raise self._write_error(upload.key, error) from None
+        self._written.add(upload.key)
+
+    def sync(self, keys: Sequence[str]) -> None:
+        try:
+            for key in keys:
+                if key not in self._written and (descriptor := self._open_document(key)) is not None:
+                    with _closing(descriptor):
+                        disk.sync_files([descriptor])
+            if self._written:
+                self._stage().sync()
+            # Up to the root: a process that died, or one still at work, may have made any of them.
+            for path in _folders_above(keys):
+                with _closing(self._open_folder(path)) as folder:
+                    disk.sync_open_folder(folder)
+        except OSError as error:
+            raise self._fault("sync", error) from None
+
+    def close(self) -> None:
+        self._end_group()
+        if self._staging:
+            self._staging.close()
+            self._staging = None
+
+    def _stage(self) -> Staging:
+        if self._staging is None:
+            try:
+                with _closing(self._open_folder("")) as root:
+                    self._staging = Staging(root)
+            except OSError as error:
+                raise self._fault("write to .nextpdf/ in", error) from None
+        return self._staging
+
+    def _enter(self, path: str) -> int:
+        if self._current is None or self._current[0] != path:
+            self._leave()
+            self._current = path, self._open_folder(path, create=True)
+        return self._current[1]
+
+    def _leave(self) -> None:
+        if self._current:
+            os.close(self._current[1])
+            self._current = None
+
+    def _end_group(self) -> None:
+        self._leave()
+        self._written.clear()
+
+    def _open_folder(self, path: str, *, create: bool = False) -> int:
+        folder = os.open(self._root, disk.OPEN_FOLDER)
+        for name in path.split("/") if path else ():
+            with _closing(folder) as parent:
+                folder = open_subfolder(parent, name, create=create)
+        return folder
+
+    def _open_document(self, key: str) -> int | None:
+        """None if something other than a regular file has the name."""
+        path, _, name = key.rpartition("/")
+        with _closing(self._open_folder(path)) as folder:
+            if not stat.S_ISREG(os.lstat(name, dir_fd=folder).st_mode):
+                return None
+            return os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+
+    def _write_error(self, key: str, error: OSError) -> JobError | Stop:
+        self._leave()
+        if error.errno in _REFUSALS and os.path.isdir(self._root):
+            return _refusal(key, _REFUSALS[error.errno])
+        fault = self._fault("write to", error)
+        # A consumer may remove an empty folder just after we have made it.
+        return Transient(str(fault)) if error.errno == errno.ENOENT else fault
+
+    def _fault(self, doing: str, error: OSError) -> Stop:
+        return Stop(f"cannot {doing} the target {self._root}: {error.strerror}")
+
+
+def _refuse_special_file(folder: int, name: str, key: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        mode = os.lstat(name, dir_fd=folder).st_mode
+        if not stat.S_ISREG(mode):
+            kind = {stat.S_IFLNK: "symlink", stat.S_IFDIR: "folder"}.get(stat.S_IFMT(mode), "special file")
+            raise _refusal(key, f"a {kind} has its name")
+
+
+def _refusal(key: str, reason: str) -> JobError:
+    return JobError(Code.COMMIT_REFUSED, f"{key} cannot be written: {reason}")
+
+
+def _folders_above(keys: Sequence[str]) -> list[str]:
+    """Each folder before its parent. The root is the empty path."""
+    folders: set[str] = set()
+    for path in keys:
+        while path and (path := path.rpartition("/")[0]) not in folders:
+            folders.add(path)
+    return sorted(folders, reverse=True)
+
+
+@contextlib.contextmanager
+def _closing(descriptor: int) -> Iterator[int]:
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,80 @@
+"""Publishing a group of documents, the same way for every store."""
+
+import hashlib
+import threading
+from collections.abc import Sequence
+from functools import partial
+
+from nextpdf_cli.commit.patience import Patience
+from nextpdf_cli.commit.store import Store
+from nextpdf_cli.errors import Code, JobError, Stop
+from nextpdf_cli.records import Published, Upload
+from nextpdf_cli.retry import RetryPolicy
+
+_CREATE_ROUNDS = 5
+
+
+def commit_group(
+    store: Store, uploads: Sequence[Upload], retry: RetryPolicy, stopping: threading.Event
+) -> list[Published | JobError | Stop]:
+    """One result for each upload, in order. The keys must not clash.
+
+    Published means durable. After a Stop the key may or may not hold the upload.
+    """
+    if not uploads:
+        return []
+    try:
+        with store.staging(uploads):
+            results = Patience(retry, stopping).each(partial(_commit, store), uploads, store.parallelism)
+            pairs = zip(uploads, results, strict=True)
+            store.sync([upload.key for upload, result in pairs if isinstance(result, Published)])
+    except Stop as stop:
+        return [stop] * len(uploads)
+    return results
+
+
+def digests_of(
+    store: Store,
+    keys: Sequence[str],
+    *,
+    reread: bool = False,
+    retry: RetryPolicy | None = None,
+    stopping: threading.Event | None = None,
+) -> list[str | None]:
+    """The sha-256 under each key, or None. Raises Stop unless all are known."""
+    digests = []
+    read = partial(store.digest_of, reread=reread)
+    for result in Patience(retry, stopping).each(read, keys, store.parallelism):
+        if isinstance(result, Stop):
+            raise result
+        digests.append(result)
+    return digests
+
+
+def _commit(store: Store, upload: Upload) -> Published | JobError:
+    """Safe to repeat: a write whose answer was lost is found by the next attempt, and not made again."""
+    if hashlib.sha256(upload.data).hexdigest() != upload.sha256:
+        raise Stop(f"{Code.COMMIT_CORRUPT}: {Code.COMMIT_CORRUPT.meaning}, so they were not published")
+    try:
+        for _ in range(_CREATE_ROUNDS):
+            if store.put_if_absent(upload):
+                return Published(sha256=upload.sha256, reused=False)
+            if stored := store.digest_of(upload.key):
+                return _settle(store, upload, stored)
+    except JobError as refusal:
+        return refusal
+    raise Stop(f"storage said {_CREATE_ROUNDS} times that a key is taken, and then showed nothing under it")
+
+
+def _settle(store: Store, upload: Upload, stored: str) -> Published | JobError:
+    """The key is taken by bytes whose sha-256 is `stored`."""
+    if stored == upload.sha256 or stored in upload.journaled:
+        return Published(sha256=stored, reused=True)
+    if not upload.overwrite:
+        return JobError(
+            Code.COMMIT_CONFLICT,
+            f"{upload.key} already holds other bytes (sha-256 {stored}); "
+            'choose another output, or set "overwrite": true to replace them',
+        )
+    store.put(upload)
+    return Published(sha256=upload.sha256, reused=False)

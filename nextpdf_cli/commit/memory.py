@@ -1,0 +1,39 @@
+"""`memory://`, for rehearsals and benchmarks: it remembers each key's digest and drops the bytes."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+
+from nextpdf_cli.records import Upload
+from nextpdf_cli.retry import RetryPolicy
+
+
+class MemoryStore:
+    identity = "memory://"
+    parallelism = 1
+
+    def __init__(self) -> None:
+        self._digests: dict[str, bytes] = {}
+
+    def prepare(self, retry: RetryPolicy | None = None, stopping: threading.Event | None = None) -> None:
+        pass
+
+    def staging(self, uploads: Sequence[Upload]) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def digest_of(self, key: str, *, reread: bool = False) -> str | None:
+        digest = self._digests.get(key)
+        return None if digest is None else digest.hex()
+
+    def put_if_absent(self, upload: Upload) -> bool:
+        digest = bytes.fromhex(upload.sha256)
+        return self._digests.setdefault(upload.key, digest) is digest
+
+    def put(self, upload: Upload) -> None:
+        self._digests[upload.key] = bytes.fromhex(upload.sha256)
+
+    def sync(self, keys: Sequence[str]) -> None:
+        pass
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,55 @@
+"""What a place must offer for documents to be committed to it."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from nextpdf_cli.errors import Stop
+from nextpdf_cli.records import Upload
+from nextpdf_cli.retry import RetryPolicy
+
+
+class Transient(Stop):
+    """Storage failed in a way that may pass. A write that fails like this may still have happened."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoreOptions:
+    storage_class: str | None = None
+    server_side_encryption: str | None = None
+    kms_key: str | None = None
+
+
+class Store(Protocol):
+    """Keys are relative to the target. A method tries once: retries are the caller's.
+
+    A fault of the surroundings is a Stop, whose message holds no key and no credential. A write to a key
+    that can never be written is a JobError. One group is written at a time; any thread may read meanwhile.
+    """
+
+    # Equal for two stores exactly if they are one place. It holds no credential.
+    identity: str
+    # How many calls are worth making at once.
+    parallelism: int
+
+    def prepare(self, retry: RetryPolicy | None = None, stopping: threading.Event | None = None) -> None:
+        """Before the first write: check that the target can be written and keeps our promises."""
+
+    def staging(self, uploads: Sequence[Upload]) -> AbstractContextManager[None]:
+        """Surround a group's writes, so that the store can share their cost."""
+
+    def digest_of(self, key: str, *, reread: bool = False) -> str | None:
+        """The sha-256 of the regular object under the key, if any. `reread` distrusts a stored digest."""
+
+    def put_if_absent(self, upload: Upload) -> bool:
+        """Create the object atomically. False if the key is taken."""
+
+    def put(self, upload: Upload) -> None:
+        """Create or replace the object atomically."""
+
+    def sync(self, keys: Sequence[str]) -> None:
+        """Make the objects under these keys survive a power cut, whoever wrote them."""
+
+    def close(self) -> None: ...
