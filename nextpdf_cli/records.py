@@ -8,6 +8,38 @@ from pathlib import Path
 from nextpdf_cli.signers import Signer
 
 
+class Status(StrEnum):
+    """A job's outcome."""
+
+    COMMITTED = "committed"
+    SKIPPED = "skipped"
+    DEAD_LETTERED = "dead_lettered"
+
+
+@dataclass(frozen=True, slots=True)
+class Waypoint:
+    """An offset, and the identity of the input up to it."""
+
+    offset: int
+    input_hash: bytes
+
+
+START = Waypoint(0, b"")
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A non-blank line of a spool."""
+
+    offset: int
+    text: bytes
+    spool: str
+    number: int
+    input_hash: bytes = b""
+    # The line was past the limit, and `text` is only its sha-256 in hex.
+    overlong: bool = False
+
+
 class EngineName(StrEnum):
     AUTO = "auto"
     REPORTLAB = "reportlab"

@@ -1,0 +1,98 @@
+"""The program that a pool worker runs. It answers tasks one by one, in the order received."""
+
+import ctypes
+import gc
+import os
+import resource
+import signal
+import socket
+import sys
+import threading
+import time
+from collections import deque
+from typing import Any
+
+from nextpdf_cli.engine.channel import Channel, Signal
+from nextpdf_cli.engine.inline import perform
+from nextpdf_cli.engine.protocol import Task
+from nextpdf_cli.errors import Stop
+from nextpdf_cli.render import Renderer
+
+_PR_SET_PDEATHSIG = 1
+_RETIRE_ABOVE_BYTES = 512 << 20
+
+
+def main(descriptor: int, parent_id: int) -> None:
+    # A service manager signals every process of a unit, and the parent decides how the run stops.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    _die_with(parent_id)
+    channel = Channel(socket.socket(fileno=descriptor))
+    messages: list[Any] = []
+    while not messages and not channel.ended:
+        messages += channel.receive(wait=True)
+    [(settings, memory_bytes)] = messages
+    try:
+        _limit_resources(memory_bytes)
+        renderer = Renderer(settings)
+        renderer.warm_up()
+    except Exception as error:
+        # No job has been read yet, so the text holds no job's data.
+        channel.send(Stop(f"A worker cannot start: {type(error).__name__}: {error}"))
+        return
+    # Layout makes many short-lived objects; scanning the libraries' own again and again is wasted.
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
+    channel.send(Signal.READY)
+    _serve(channel, renderer)
+
+
+def _serve(channel: Channel, renderer: Renderer) -> None:
+    tasks: deque[Task] = deque()
+    while not channel.ended:
+        for message in channel.receive(wait=not tasks):
+            if message == Signal.RECALL:
+                tasks.clear()
+                channel.send(Signal.RECALLED)
+            else:
+                tasks.extend(Task(*task) for task in message)
+        if tasks:
+            channel.send(perform(renderer, tasks.popleft()))
+            if _resident_bytes() > _RETIRE_ABOVE_BYTES:
+                channel.send(Signal.RETIRING)
+                return
+
+
+def _die_with(parent_id: int) -> None:
+    def watch() -> None:
+        while os.getppid() == parent_id:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        if os.getppid() != parent_id:
+            os._exit(1)
+    else:
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _limit_resources(memory_bytes: int) -> None:
+    # A core file would hold the job's data.
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    unlimited = soft == resource.RLIM_INFINITY
+    if sys.platform == "linux" and memory_bytes and (unlimited or memory_bytes < soft):
+        resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, hard))
+
+
+def _resident_bytes() -> int:
+    if sys.platform != "linux":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # On Linux ru_maxrss starts at the parent's size, which would retire every worker of a large one.
+    with open("/proc/self/statm", "rb", buffering=0) as statm:
+        return int(statm.read(128).split()[1]) * resource.getpagesize()
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,126 @@
+"""JSON in and out, with every number kept exactly as written.
+
+orjson cannot read manifests: it turns `1.10` into `1.1` and lets a repeated key win, both silently.
+"""
+
+import json
+from collections import Counter
+from decimal import Decimal
+from typing import Any, NoReturn
+
+import orjson
+
+from nextpdf_cli.errors import Code, JobError
+
+MAX_LINE_BYTES = 64 << 20
+MAX_NESTING = 64
+MAX_NUMBER_DIGITS = 100
+
+
+class InvalidManifest(JobError):
+    """Each fault is a field, or None for the line as a whole, and the reason."""
+
+    def __init__(self, *faults: tuple[str | None, str]) -> None:
+        detail = "; ".join(f"{field}: {reason}" if field else reason for field, reason in faults)
+        super().__init__(Code.MANIFEST_INVALID, detail)
+        self.faults = faults
+
+
+def decode(line: bytes) -> dict[str, Any]:
+    try:
+        tree = _DECODER.decode(line.decode())
+    except UnicodeDecodeError as error:
+        _refuse(f"byte {error.start + 1} is not UTF-8; save the spool as UTF-8")
+    except json.JSONDecodeError as error:
+        _refuse(f"not JSON: {error.msg.removesuffix(' at')} at column {error.pos + 1}")
+    except RecursionError:
+        _refuse(_TOO_DEEP)
+    if not isinstance(tree, dict):
+        _refuse("a manifest is a JSON object, {...}")
+    if line.count(b"{") + line.count(b"[") > MAX_NESTING:
+        _check_nesting(tree)
+    if b"\\" in line and (b"\\ud" in line or b"\\uD" in line):
+        try:
+            canonical(tree)
+        except orjson.JSONEncodeError:
+            _refuse("a \\u escape is half of a surrogate pair, so it is no character")
+    return tree
+
+
+def is_json(line: bytes) -> bool:
+    """Whether the line is one whole JSON value, however poor a manifest."""
+    try:
+        json.loads(line.decode(errors="replace"), parse_int=str)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def canonical(tree: object) -> bytes:
+    """One spelling for a value, whatever its key order, spacing and escapes. Fingerprints rest on it."""
+    return orjson.dumps(tree, default=_as_written, option=_CANONICAL)
+
+
+class _LongInteger(int):
+    """Past 64 bits, where orjson needs help."""
+
+
+_CANONICAL = orjson.OPT_SORT_KEYS | orjson.OPT_PASSTHROUGH_SUBCLASS
+_TOO_DEEP = f"JSON is nested more than {MAX_NESTING} deep"
+_TOO_LONG = f"a number has more than {MAX_NUMBER_DIGITS} digits"
+
+
+def _refuse(reason: str) -> NoReturn:
+    raise InvalidManifest((None, reason)) from None
+
+
+def _as_written(number: object) -> orjson.Fragment:
+    return orjson.Fragment(str(number))
+
+
+def _integer(text: str) -> int:
+    if len(text) < 19:
+        return int(text)
+    if len(text.lstrip("-")) > MAX_NUMBER_DIGITS:
+        _refuse(_TOO_LONG)
+    return _LongInteger(text)
+
+
+def _decimal(text: str) -> Decimal:
+    if len(text) > MAX_NUMBER_DIGITS or "e" in text or "E" in text:
+        digits, _, exponent = text.lower().partition("e")
+        too_many = sum(map(str.isdigit, digits)) > MAX_NUMBER_DIGITS
+        if too_many or len(exponent) > 9 or abs(int(exponent or 0)) > MAX_NUMBER_DIGITS:
+            _refuse(_TOO_LONG)
+    return Decimal(text)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        _refuse(f"the field {name[:80]!r} is given more than once")
+    return members
+
+
+def _constant(name: str) -> NoReturn:
+    _refuse(f"not JSON: {name} is not a number")
+
+
+def _check_nesting(tree: dict[str, Any]) -> None:
+    level: list[Any] = [tree]
+    for _ in range(MAX_NESTING):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if type(parent) is dict else parent)
+            if type(child) is dict or type(child) is list
+        ]
+        if not level:
+            return
+    _refuse(_TOO_DEEP)
+
+
+_DECODER = json.JSONDecoder(
+    parse_float=_decimal, parse_int=_integer, parse_constant=_constant, object_pairs_hook=_object
+)

@@ -1,0 +1,91 @@
+"""Several spools as one stream of jobs, checked against what a run has read before.
+
+The input's identity is a running sha-256 of each non-blank line, trimmed and followed by a newline.
+"""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+
+from nextpdf_cli.errors import Stop, UsageError, WrongInput
+from nextpdf_cli.records import START, Line, Waypoint
+from nextpdf_cli.spool.files import SpoolFile
+from nextpdf_cli.spool.formats import NotJsonLines, only_json_lines
+from nextpdf_cli.spool.lines import CutOff, Overlong, split_lines
+
+
+class Stream:
+    def __init__(self, spools: Sequence[str], *, checkpoint: Waypoint = START, furthest: Waypoint = START):
+        self.offset = 0
+        self._files = [SpoolFile(spool) for spool in spools]
+        self._checkpoint = checkpoint
+        self._furthest = furthest
+        self._identity = hashlib.sha256()
+        self._batches = self._read()
+        self._held: list[Line] = []
+
+    def estimate_total(self) -> int | None:
+        sizes = [file.size_bytes for file in self._files]
+        bytes_read = sum(file.bytes_read for file in self._files)
+        if None in sizes or not bytes_read:
+            return None
+        return max(self.offset, self.offset * sum(filter(None, sizes)) // bytes_read)
+
+    def catch_up(self) -> None:
+        """Read as far as the run ever got, and raise unless the input is the same up to there."""
+        while self.offset < self._furthest.offset:
+            self._held += next(self._batches)
+
+    def batches(self) -> Iterator[list[Line]]:
+        """The lines after the checkpoint. Raises if the input turns out to be another."""
+        held, self._held = self._held, []
+        yield held
+        yield from self._batches
+
+    def _read(self) -> Iterator[list[Line]]:
+        for file in self._files:
+            lines_read = 0
+            try:
+                for texts in split_lines(only_json_lines(file.chunks())):
+                    yield self._number(texts, file.name, lines_read + 1)
+                    lines_read += len(texts)
+            except CutOff:
+                raise Stop(
+                    f"{file.name} is cut off: line {lines_read + 1} has no newline and does not parse, so "
+                    "it was not consumed. Complete the input; adding a newline alone dead-letters the line."
+                ) from None
+            except NotJsonLines as verdict:
+                error = WrongInput if self.offset < self._furthest.offset else Stop if self.offset else UsageError
+                raise error(f"{file.name} {verdict}") from None
+        if self.offset < self._furthest.offset:
+            raise Stop(
+                f"The input ends after {self.offset:,} jobs, but the run had reached {self._furthest.offset:,}. "
+                "It is cut short, or it may be another spool. Give the whole input again."
+            )
+
+    def _number(self, texts: list[bytes], spool: str, first_number: int) -> list[Line]:
+        if self.offset + len(texts) < self._checkpoint.offset:
+            if behind := list(filter(None, texts)):
+                self._identity.update(b"\n".join([*behind, b""]))
+                self.offset += len(behind)
+            return []
+        lines = []
+        for number, text in enumerate(texts, first_number):
+            if not text:
+                continue
+            self._identity.update(text + b"\n")
+            self.offset += 1
+            input_hash = self._identity.digest()
+            if self.offset <= self._furthest.offset:
+                self._check(input_hash)
+            if self.offset > self._checkpoint.offset:
+                lines.append(Line(self.offset, text, spool, number, input_hash, isinstance(text, Overlong)))
+        return lines
+
+    def _check(self, input_hash: bytes) -> None:
+        for known in (self._checkpoint, self._furthest):
+            if known.offset == self.offset and known.input_hash != input_hash:
+                raise WrongInput(
+                    f"This is not the input that the run began with: it differs within the first "
+                    f"{self.offset:,} jobs. Nothing was written. Give the original input, or run this one "
+                    "under a new --run-id, which skips the jobs that are already done."
+                )
