@@ -1,0 +1,165 @@
+"""Every read under `--templates`: confined to that folder, cached, and never stale."""
+
+import errno
+import hashlib
+import os
+import stat
+import time
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from nextpdf_cli.errors import Code, JobError, Stop
+
+MAX_FILE_BYTES = 128 << 20
+MAX_LISTED_FILES = 100_000
+_MAX_CACHED_BYTES = 192 << 20
+_MAX_CACHED_FILES = 2048
+# File times are coarse, so a file this young may change again without its `stat` changing.
+_SETTLE_NS = 2_000_000_000
+
+# Faults of one name. Any other fault is the machine's, and would hit every job.
+_REFUSALS = {
+    errno.ENOENT: "is not in the templates folder",
+    errno.ENOTDIR: "is not in the templates folder",
+    errno.EACCES: "may not be read by this user",
+    errno.EPERM: "may not be read by this user",
+    errno.ELOOP: "is a loop of symbolic links",
+    errno.ENAMETOOLONG: "has too long a name",
+    errno.EILSEQ: "is not a valid file name",
+}
+_OUTSIDE = "lies outside the templates folder"
+
+
+@dataclass(frozen=True, slots=True)
+class Asset:
+    path: str
+    data: bytes = field(repr=False)
+    sha256: str
+
+    def text(self) -> str:
+        try:
+            return self.data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise _refusal(self.path, f"is not UTF-8 (byte {error.start}); save it as UTF-8") from None
+
+
+class MissingFile(JobError):
+    """No such file, as opposed to one that is there and is refused."""
+
+
+class _Entry(NamedTuple):
+    asset: Asset
+    version: tuple[int, ...] | None
+
+
+class Assets:
+    """The files under one folder, named by relative paths with forward slashes."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.absolute()
+        self._prefix = os.path.join(self.root, "")
+        self._cache: OrderedDict[str, _Entry] = OrderedDict()
+        self._cached_bytes = 0
+
+    def load(self, path: str) -> Asset:
+        """The file as it is now. While it is cached and unchanged, this is the same object."""
+        entry = self._cache.get(path)
+        try:
+            if entry and entry.version == _version(os.stat(self._prefix + path)):
+                self._cache.move_to_end(path)
+                return entry.asset
+            fresh = self._read(path)
+        except OSError as error:
+            raise self._fault(path, error) from None
+        if entry and entry.asset.sha256 == fresh.asset.sha256:
+            fresh = fresh._replace(asset=entry.asset)
+        self._remember(path, fresh)
+        return fresh.asset
+
+    def list(self, folder: str = "") -> list[str]:
+        """The sorted paths of the regular files under a folder, if it exists, without links that lead out."""
+        if not os.access(self._prefix + folder, os.F_OK):
+            return []
+        found: list[str] = []
+        pending: list[tuple[str, tuple[str, ...]]] = [(folder, ())]
+        while pending:
+            path, ancestors = pending.pop()
+            real = self._real(path)
+            if real is None or real in ancestors:
+                continue
+            if os.path.isfile(real):
+                found.append(path)
+            elif os.path.isdir(real):
+                pending += [(os.path.join(path, name), (*ancestors, real)) for name in self._names(path)]
+            if len(found) + len(pending) > MAX_LISTED_FILES:
+                raise Stop(f"The templates folder {self.root} holds more than {MAX_LISTED_FILES:,} files.")
+        return sorted(found)
+
+    def folder_version(self, folder: str) -> tuple[int, ...] | None:
+        """Changes when a name is added to the folder or removed. Empty if it is missing, None if unsure."""
+        try:
+            return _settled_version(os.stat(self._prefix + folder))
+        except (FileNotFoundError, NotADirectoryError):
+            return ()
+        except OSError:
+            return None
+
+    def require_folder(self) -> None:
+        if not (os.path.isdir(self.root) and os.access(self.root, os.X_OK)):
+            raise Stop(f"The templates folder {self.root} is missing or cannot be read; see --templates.")
+
+    def _names(self, folder: str) -> tuple[str, ...]:
+        try:
+            return tuple(os.listdir(self._prefix + folder))
+        except OSError as error:
+            raise Stop(f"Cannot list {self.root / folder}: {error.strerror}.") from None
+
+    def _real(self, path: str) -> str | None:
+        root = os.path.realpath(self.root)
+        real = os.path.realpath(os.path.join(root, path))
+        return real if os.path.join(real, "").startswith(os.path.join(root, "")) else None
+
+    def _read(self, path: str) -> _Entry:
+        if "\0" in path:
+            raise _refusal(path, "is not a valid file name")
+        if path.startswith("/") or ".." in path.split("/") or (real := self._real(path)) is None:
+            raise _refusal(path, _OUTSIDE)
+        if not stat.S_ISREG(os.stat(real).st_mode):
+            raise _refusal(path, "is not a regular file")
+        # The flags hold if a link or a pipe takes the file's place after the checks above.
+        with open(os.open(real, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            status = os.fstat(file.fileno())
+            if status.st_size > MAX_FILE_BYTES:
+                raise _refusal(path, f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+            data = file.read(status.st_size)
+        return _Entry(Asset(path, data, hashlib.sha256(data).hexdigest()), _settled_version(status))
+
+    def _fault(self, path: str, error: OSError) -> Exception:
+        self.require_folder()
+        if error.errno not in _REFUSALS:
+            # The name may come from a job's data, so it stays out of the run's own output.
+            return Stop(f"Cannot read from the templates folder {self.root}: {error.strerror}.")
+        kind = MissingFile if error.errno in (errno.ENOENT, errno.ENOTDIR) else JobError
+        return kind(Code.RENDER_EXCEPTION, _refusal(path, _REFUSALS[error.errno]).detail)
+
+    def _remember(self, path: str, entry: _Entry) -> None:
+        if replaced := self._cache.pop(path, None):
+            self._cached_bytes -= len(replaced.asset.data)
+        self._cache[path] = entry
+        self._cached_bytes += len(entry.asset.data)
+        while self._cached_bytes > _MAX_CACHED_BYTES or len(self._cache) > _MAX_CACHED_FILES:
+            self._cached_bytes -= len(self._cache.popitem(last=False)[1].asset.data)
+
+
+def _version(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _settled_version(status: os.stat_result) -> tuple[int, ...] | None:
+    return _version(status) if abs(time.time_ns() - status.st_ctime_ns) > _SETTLE_NS else None
+
+
+def _refusal(path: str, reason: str) -> JobError:
+    return JobError(Code.RENDER_EXCEPTION, f"the file {path[:200]!r} {reason}")

@@ -1,0 +1,122 @@
+"""One document through WeasyPrint, with everything that it would only log turned into a refusal."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import weasyprint
+from weasyprint.logger import LOGGER, PROGRESS_LOGGER
+
+from nextpdf_cli.errors import Code, JobError
+from nextpdf_cli.render import limits
+from nextpdf_cli.render.fonts import family_key, missing_glyph
+from nextpdf_cli.render.source import HtmlSource, Pdf, default_css
+from nextpdf_cli.render.weasy.fetcher import Fetcher, base_url, local_url
+from nextpdf_cli.render.weasy.fontconfig import DocumentFonts
+from nextpdf_cli.render.weasy.paper import visible_text
+
+# How the messages begin after which WeasyPrint leaves something out, and what we say instead.
+_LOSSES = {
+    "Failed to load image": "the image {} is damaged, or in a format that is not supported",
+    "Failed to render SVG": "the SVG image {} cannot be drawn",
+    "Failed to load inline SVG": "an inline SVG image cannot be drawn: {}",
+    "Failed to load stylesheet": "the stylesheet {} cannot be read",
+    "Unsupported stylesheet type": "a file of type {} is linked as a stylesheet",
+    "Failed to load attachment": "an attachment cannot be read: {}",
+    "This row has more columns": "a row of a fixed-layout table has {} more cells than the table has columns",
+    "Content discarded": "generated content refers to the anchor {}, which does not exist",
+}
+
+
+class _Html(weasyprint.HTML):  # type: ignore[misc]
+    def _ua_stylesheets(self, forms: bool = False) -> list[Any]:
+        return [*super()._ua_stylesheets(forms), _default_stylesheet()]
+
+
+def render(source: HtmlSource) -> Pdf:
+    fetcher, fonts = Fetcher(source), DocumentFonts(source)
+    options = {"presentational_hints": True}
+    variant = {"pdf_variant": "pdf/ua-1"} if source.conformance == "pdfua-1" else {}
+    with _refusing_losses(fetcher):
+        html = _Html(string=source.html, base_url=base_url(source.base), url_fetcher=fetcher)
+        _prepare_tree(html.etree_element, source.language)
+        document = html.render(font_config=fonts, **options, **variant)
+        document.metadata.lang = source.language
+        for number, page in enumerate(document.pages, 1):
+            _check_text(page, number, fonts)
+            page.links = [_without_virtual_address(*link) for link in page.links]
+        data = document.write_pdf(**options, **variant)
+    if fonts.late_fault:
+        raise fonts.late_fault
+    return Pdf(data, len(document.pages))
+
+
+def _without_virtual_address(kind: str, target: str, *rest: Any) -> tuple[Any, ...]:
+    return kind, local_url(target) if kind == "external" else target, *rest
+
+
+@cache
+def _default_stylesheet() -> Any:
+    return weasyprint.CSS(string=default_css())
+
+
+def _prepare_tree(root: Any, language: str) -> None:
+    # With no language, Pango would shape text by the host's locale.
+    if not root.get("lang"):
+        root.set("lang", language)
+    level, depth = [root], 1
+    while level:
+        limits.check_depth(depth)
+        for element in level:
+            if element.tag == "img" and not element.get("src", "").strip():
+                raise JobError(Code.RENDER_EXCEPTION, "an <img> has no src")
+            if element.get("lang") == "":
+                element.set("lang", "und")
+        level = [child for element in level for child in element if isinstance(child.tag, str)]
+        depth += 1
+
+
+def _check_text(page: Any, number: int, fonts: DocumentFonts) -> None:
+    for box, edges in visible_text(page):
+        for family in box.style["font_family"] if fonts.faults else ():
+            if fault := fonts.faults.get(family_key(family)):
+                raise fault
+        limits.check_on_paper(box.text, edges, (page.width, page.height), number)
+
+
+class _Listener(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.fault: JobError | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = str(record.msg)
+        subject: Any = record.args[0] if isinstance(record.args, tuple) and record.args else ""
+        if message.startswith("Step 5 - Creating layout - Page"):
+            limits.check_pages(subject)
+        elif self.fault is None and message.startswith(".notdef glyph"):
+            self.fault = missing_glyph(subject)
+        elif self.fault is None:
+            for start, detail in _LOSSES.items():
+                if message.startswith(start):
+                    named = subject if isinstance(subject, int) else repr(local_url(str(subject))[:200])
+                    self.fault = JobError(Code.RENDER_EXCEPTION, detail.format(named))
+
+
+@contextmanager
+def _refusing_losses(fetcher: Fetcher) -> Iterator[None]:
+    listener = _Listener()
+    LOGGER.setLevel(logging.WARNING)
+    PROGRESS_LOGGER.setLevel(logging.INFO)
+    LOGGER.addHandler(listener)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        LOGGER.removeHandler(listener)
+        # Also after an exception, which a missing file may well have caused.
+        if fault := fetcher.fault or listener.fault:
+            raise fault from None

@@ -1,0 +1,81 @@
+"""WeasyPrint's only way to read anything. It sees the templates folder under one fixed, virtual address."""
+
+import io
+import mimetypes
+import re
+from typing import Any
+from urllib.parse import quote
+
+from PIL import Image
+from weasyprint.urls import URLFetcherResponse
+
+from nextpdf_cli.assets import Asset
+from nextpdf_cli.errors import JobError, Stop
+from nextpdf_cli.render import limits
+from nextpdf_cli.render.source import HtmlSource
+
+_HOST = "https://templates.invalid"
+# Joining URLs drops any `..` that would climb above the host, so the folder sits some levels down,
+# where a path that climbs out of it still shows that it did.
+_LEVELS = 8
+_ROOT = f"{_HOST}{'/~up' * _LEVELS}/"
+_LOCAL = re.compile(rf"{re.escape(_HOST)}((?:/~up){{0,{_LEVELS}}})/(.*)", re.S)
+
+# Python's own table, without what the host adds to it.
+_MEDIA_TYPES = mimetypes.MimeTypes()
+_XML = re.compile(rb"(\xef\xbb\xbf)?\s*<")
+
+
+def base_url(folder: str) -> str:
+    return f"{_ROOT}{quote(folder)}/" if folder else _ROOT
+
+
+def local_url(url: str) -> str:
+    """A URL that WeasyPrint has made absolute, as seen from the templates folder again."""
+    if not (match := _LOCAL.fullmatch(url)):
+        return url
+    levels = match[1].count("/")
+    if not levels:
+        return f"/{match[2]}"
+    return ("../" * (_LEVELS - levels) or ("./" if ":" in match[2] else "")) + match[2]
+
+
+class Fetcher:
+    """WeasyPrint goes on without a file that it cannot have, so the first fault is kept here."""
+
+    _fail_on_errors = False
+
+    def __init__(self, source: HtmlSource) -> None:
+        self._source = source
+        self.fault: JobError | Stop | None = None
+
+    def __call__(self, url: str) -> Any:
+        try:
+            asset = self._source.load(local_url(url), "")
+            media_type = _media_type(asset)
+            if _would_be_read_as_raster(asset):
+                limits.check_image(asset)
+        except (JobError, Stop) as fault:
+            self.fault = self.fault or fault
+            raise
+        return URLFetcherResponse(url, asset.data, {"Content-Type": media_type})
+
+
+def _media_type(asset: Asset) -> str:
+    if asset.path.startswith("data:"):
+        return asset.path.removeprefix("data:")
+    # Images are known by their content; only a stylesheet must have the right type.
+    return _MEDIA_TYPES.guess_type(asset.path)[0] or "text/css"
+
+
+def _would_be_read_as_raster(asset: Asset) -> bool:
+    """WeasyPrint does not say what it wants a file for, and gives an image to every reader of Pillow's."""
+    if _XML.match(asset.data):
+        return False
+    try:
+        Image.open(io.BytesIO(asset.data))
+    except Image.UnidentifiedImageError:
+        return False
+    except Exception:  # A reader took it for its own and then failed, as on too many pixels.
+        return True
+    return True

@@ -1,0 +1,231 @@
+"""Gives Pango the FontBook's faces, and rules under which it chooses among them as the FontBook does."""
+
+import os
+import sys
+import tempfile
+import weakref
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+from xml.sax.saxutils import escape
+
+from weasyprint.text.constants import FONTCONFIG_STRETCH
+from weasyprint.text.ffi import ffi, fontconfig, pangoft2
+from weasyprint.text.fonts import FontConfiguration, font_features
+
+from nextpdf_cli.errors import Code, JobError, Stop
+from nextpdf_cli.render.faces import SLANTS, Face, declared_face, fontconfig_weight
+from nextpdf_cli.render.fonts import ALIASES, FontBook, family_key
+from nextpdf_cli.render.source import HtmlSource
+from nextpdf_cli.render.weasy.fetcher import local_url
+
+_KEYWORD_WEIGHTS = {"normal": 400, "bold": 700}
+
+ffi.cdef("FcBool FcConfigSetCurrent (FcConfig *config);")
+
+
+@dataclass(frozen=True, slots=True)
+class _Rule:
+    """A face, with what an `@font-face` rule says about it beyond weight and style."""
+
+    face: Face
+    declared: bool = False
+    stretch: str | None = None
+    ranges: tuple[tuple[int, int], ...] = ()
+    features: tuple[str, ...] = ()
+
+
+class DocumentFonts:
+    """Stands in for WeasyPrint's FontConfiguration during one document.
+
+    A shared configuration would show one document's `@font-face` to the next, and a new one for each
+    document leaks memory. So documents share one exactly when they declare the same faces.
+    """
+
+    def __init__(self, source: HtmlSource) -> None:
+        self._source = source
+        self._rules: tuple[_Rule, ...] = ()
+        self._in_use: list[Any] = []
+        self._current: Any = None
+        # As in a browser, a face that cannot be loaded matters only if some text asks for its family.
+        self.faults: dict[str, JobError] = {}
+        self.late_fault: JobError | None = None
+        self.strut_layouts: dict[Any, Any] = {}
+
+    def add_font_face(self, descriptors: dict[str, Any], url_fetcher: object) -> None:
+        try:
+            rule = _declared_rule(self._source, descriptors)
+        except JobError as fault:
+            self.faults.setdefault(family_key(descriptors["font_family"]), fault)
+            # Once layout has begun the rule is an SVG's, whose text has no boxes that could be checked.
+            if self._in_use:
+                self.late_fault = fault
+            return
+        if rule not in self._rules:
+            self._rules += (rule,)
+            self._current = None
+
+    @property
+    def font_map(self) -> Any:
+        return self._configuration().font_map
+
+    @property
+    def font_features(self) -> Any:
+        return self._configuration().font_features
+
+    def _configuration(self) -> Any:
+        if self._current is None:
+            self._current = _configuration(self._source.fonts, self._rules)
+            self._in_use.append(self._current)
+            # Pango applies the rules of the process's current configuration, not of its font map's.
+            fontconfig.FcConfigSetCurrent(self._current._config)
+        return self._current
+
+
+def _declared_rule(source: HtmlSource, descriptors: dict[str, Any]) -> _Rule:
+    urls = [local_url(url) for kind, url in descriptors["src"] if kind == "external" and url]
+    weight = descriptors.get("font_weight")
+    face = declared_face(
+        source,
+        descriptors["font_family"],
+        urls,
+        base="",
+        weight=_KEYWORD_WEIGHTS.get(weight, weight) if weight else None,
+        style=descriptors.get("font_style"),
+    )
+    variants = {rule[0][0].replace("-", "_"): rule[0][1] for rule in descriptors.get("font_variant", [])}
+    features = font_features(
+        font_kerning="auto",
+        font_feature_settings=descriptors.get("font_feature_settings", "normal"),
+        **variants,
+    )
+    return _Rule(
+        face,
+        declared=True,
+        stretch=descriptors.get("font_stretch"),
+        ranges=tuple((span.start, span.end) for span in descriptors.get("unicode_range") or ()),
+        features=tuple(f"{name} {value}" for name, value in features.items()),
+    )
+
+
+@lru_cache(maxsize=16)
+def _configuration(book: FontBook, declared: tuple[_Rule, ...]) -> Any:
+    configuration = FontConfiguration()
+    # A collection is added once, and Fontconfig finds its other faces.
+    rules = [*(_Rule(face) for face in book.faces if face.index == 0), *declared]
+    # Kept with the configuration, since Pango opens a file only when it first needs it.
+    configuration.files = [
+        _font_file(rule.face) if not rule.declared else _FontFile(rule.face) for rule in rules
+    ]
+    parts = list(_choice_rules(book, declared))
+    for rule, file, name in zip(rules, configuration.files, _distinct_names(rules), strict=True):
+        parts.append(_face_rules(rule, file.path, name))
+    xml = f"<fontconfig>{''.join(parts)}</fontconfig>".encode()
+    if not fontconfig.FcConfigParseAndLoadFromMemory(configuration._config, xml, False):
+        raise JobError(Code.RENDER_EXCEPTION, "a font's family name cannot be used")
+    for rule, file in zip(rules, configuration.files, strict=True):
+        if not fontconfig.FcConfigAppFontAddFile(configuration._config, os.fsencode(file.path)):
+            raise JobError(Code.RENDER_EXCEPTION, f"the font {rule.face.families[0]!r} cannot be loaded")
+    pangoft2.pango_fc_font_map_config_changed(ffi.cast("PangoFcFontMap *", configuration.font_map))
+    return configuration
+
+
+def _choice_rules(book: FontBook, declared: tuple[_Rule, ...]) -> Iterator[str]:
+    """The order of `FontBook.chain`. Strong bindings, and no language, leave it to family names alone."""
+    for family in dict.fromkeys(family_key(rule.face.families[0]) for rule in declared):
+        yield _alias(family, "prefer", _declared_name(family))
+    for name, family in ALIASES.items():
+        yield _alias(name, "accept", family)
+    fallbacks = "".join(_string(family) for family in book.fallback_families)
+    yield (
+        f'<match><edit name="family" mode="append_last" binding="strong">{fallbacks}</edit>'
+        '<edit name="lang" mode="delete_all"/><edit name="color" mode="delete_all"/></match>'
+    )
+
+
+def _distinct_names(rules: list[_Rule]) -> Iterator[str]:
+    """WeasyPrint tells fonts apart by their first name, weight and style.
+
+    If two files shared those, as the parts of a font split by `unicode-range` do, it would draw the glyph
+    numbers of one from the other.
+    """
+    seen: Counter[tuple[str, int, str]] = Counter()
+    for rule in rules:
+        face = rule.face
+        key = (family_key(face.families[0]), face.weight, face.style)
+        seen[key] += 1
+        yield face.families[0] if seen[key] == 1 and not rule.declared else f"{face.families[0]} n{seen[key]}"
+
+
+def _face_rules(rule: _Rule, path: str, first_name: str) -> str:
+    face = rule.face
+    if face.data.startswith(b"ttcf") and not rule.declared:
+        return ""
+    names = [_declared_name(family_key(face.families[0]))] if rule.declared else face.families
+    edits = [_edit("family", "".join(map(_string, dict.fromkeys((first_name, *names)))))]
+    if not face.variable:
+        edits.append(_edit("weight", f"<double>{fontconfig_weight(face.weight)}</double>"))
+        edits.append(_edit("slant", f"<int>{SLANTS[face.style]}</int>"))
+    if rule.stretch:
+        edits.append(_edit("width", f"<const>{FONTCONFIG_STRETCH[rule.stretch]}</const>"))
+    if rule.ranges:
+        wanted = [point for point in sorted(face.codepoints) if any(a <= point <= b for a, b in rule.ranges)]
+        edits.append(
+            _edit("charset", f"<charset>{''.join(f'<int>{point}</int>' for point in wanted)}</charset>")
+        )
+    is_file = f'<test name="file">{_string(path)}</test>'
+    xml = f'<match target="scan">{is_file}{"".join(edits)}</match>'
+    if rule.features:
+        features = _edit("fontfeatures", "".join(map(_string, rule.features)))
+        xml += f'<match target="font">{is_file}{features}</match>'
+    return xml
+
+
+def _declared_name(key: str) -> str:
+    """A name of its own lets `@font-face` beat a bundled font of the same family."""
+    return f"{key} declared"
+
+
+def _alias(name: str, place: str, family: str) -> str:
+    return (
+        f'<alias binding="strong"><family>{escape(name)}</family>'
+        f"<{place}><family>{escape(family)}</family></{place}></alias>"
+    )
+
+
+def _edit(name: str, values: str) -> str:
+    return f'<edit name="{name}" mode="assign_replace">{values}</edit>'
+
+
+def _string(text: str) -> str:
+    return f"<string>{escape(''.join(filter(str.isprintable, text)))}</string>"
+
+
+class _FontFile:
+    """A face under a path that Fontconfig can open. On Linux even a killed process leaves nothing behind."""
+
+    def __init__(self, face: Face) -> None:
+        try:
+            if sys.platform == "linux":
+                descriptor = os.memfd_create("font")
+                self.path = f"/proc/self/fd/{descriptor}"
+                weakref.finalize(self, os.close, descriptor)
+            else:
+                descriptor, self.path = tempfile.mkstemp(prefix="nextpdf-font-")
+                os.close(descriptor)
+                weakref.finalize(self, os.unlink, self.path)
+            with open(self.path, "wb") as file:
+                file.write(face.data)
+        except OSError as error:
+            raise Stop(f"Cannot hand a font to Pango: {error.strerror}.") from None
+
+
+_files: "weakref.WeakKeyDictionary[Face, _FontFile]" = weakref.WeakKeyDictionary()
+
+
+def _font_file(face: Face) -> _FontFile:
+    if face not in _files:
+        _files[face] = _FontFile(face)
+    return _files[face]

@@ -1,0 +1,55 @@
+"""Walks WeasyPrint's laid-out boxes to find each piece of visible text, and where on the paper it lies."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import Any
+
+from weasyprint.formatting_structure import boxes
+
+from nextpdf_cli.render import limits
+
+Edges = tuple[float, float, float, float]
+_EVERYWHERE = (-inf, -inf, inf, inf)
+
+
+def visible_text(page: Any) -> Iterator[tuple[Any, Edges]]:
+    """Each text box, and the edges of what `overflow` and `clip` leave of it."""
+    pending: list[tuple[Any, Any, Edges]] = [(page._page_box, None, _EVERYWHERE)]
+    while pending:
+        box, matrix, clip = pending.pop()
+        box = getattr(box, "_box", box)  # An absolutely positioned box is wrapped.
+        style = box.style
+        if isinstance(box, boxes.TextBox):
+            if style["visibility"] == "visible" and box.text.strip():
+                top, bottom = limits.text_extent(box.position_y + box.baseline, style["font_size"])
+                edges = _transformed((box.position_x, top, box.position_x + box.width, bottom), matrix)
+                left, top, right, bottom = edges = _intersection(edges, clip)
+                if left < right and top < bottom:
+                    yield box, edges
+            continue
+        if style["opacity"] == 0:
+            continue
+        if own := box.transformation_matrix:
+            matrix = own @ matrix if matrix else own
+        if _clips(box):
+            x, y = box.padding_box_x(), box.padding_box_y()
+            inside = (x, y, x + box.padding_width(), y + box.padding_height())
+            clip = _intersection(clip, _transformed(inside, matrix))
+        pending += [(child, matrix, clip) for child in reversed(getattr(box, "children", ()))]
+
+
+def _clips(box: Any) -> bool:
+    if isinstance(box, (boxes.PageBox, boxes.InlineBox, boxes.LineBox)):
+        return False
+    return bool(box.style["overflow"] != "visible" or (box.is_absolutely_positioned() and box.style["clip"]))
+
+
+def _transformed(edges: Edges, matrix: Any) -> Edges:
+    if not matrix:
+        return edges
+    xs, ys = zip(*(matrix.transform_point(x, y) for x in edges[::2] for y in edges[1::2]), strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def _intersection(one: Edges, other: Edges) -> Edges:
+    return max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
