@@ -63,7 +63,12 @@ def _commit(store: Store, upload: Upload) -> Published | JobError:
                 return _settle(store, upload, stored)
     except JobError as refusal:
         return refusal
-    raise Stop(f"storage said {_CREATE_ROUNDS} times that a key is taken, and then showed nothing under it")
+    # A server that keeps objects as files answers like this for the name of one of its folders.
+    return JobError(
+        Code.COMMIT_REFUSED,
+        f"{upload.key} cannot be written: storage said {_CREATE_ROUNDS} times that it is taken, "
+        "and showed no object there",
+    )
 
 
 def _settle(store: Store, upload: Upload, stored: str) -> Published | JobError:

@@ -1,5 +1,6 @@
 """From a target to its store. A cloud SDK is imported only for a target that needs it."""
 
+from nextpdf_cli.commit.bucket import Bucket, BucketStore
 from nextpdf_cli.commit.folder import FolderStore
 from nextpdf_cli.commit.memory import MemoryStore
 from nextpdf_cli.commit.store import Store, StoreOptions
@@ -10,7 +11,22 @@ from nextpdf_cli.errors import UsageError
 def open_store(target: Target, options: StoreOptions) -> Store:
     """Writes nothing: `prepare` does."""
     if target.scheme in ("s3", "gs"):
-        raise UsageError(f"{target.scheme}:// targets are not supported.")
+        return BucketStore(target, _open_bucket(target, options))
     if options != StoreOptions():
         raise UsageError("--storage-class, --sse and --kms-key apply only to a bucket. Leave them out.")
     return FolderStore(target.container) if target.scheme == "file" else MemoryStore()
+
+
+def _open_bucket(target: Target, options: StoreOptions) -> Bucket:
+    if target.scheme == "s3":
+        from nextpdf_cli.commit.s3 import S3Bucket
+
+        return S3Bucket(target.container, options)
+    try:
+        from nextpdf_cli.commit.gcs import GcsBucket
+    except ImportError:
+        raise UsageError(
+            "a gs:// target needs Google's client, which comes with the extra nextpdf-cli[gcs]. "
+            "In nextpdf's source folder, type: pip install '.[gcs]'"
+        ) from None
+    return GcsBucket(target.container, options)

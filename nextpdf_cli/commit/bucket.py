@@ -1,0 +1,228 @@
+"""A bucket as a target: all that S3 and GCS have in common.
+
+A new document costs one conditional create. An object is durable once the service has answered.
+"""
+
+import os
+import re
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from hashlib import sha256
+from http import HTTPStatus
+from typing import Protocol
+from urllib.parse import urlsplit
+
+from nextpdf_cli.commit.patience import Patience
+from nextpdf_cli.commit.store import Transient
+from nextpdf_cli.commit.target import OWN_FOLDER, Target
+from nextpdf_cli.errors import Code, Stop, UsageError
+from nextpdf_cli.records import Upload
+from nextpdf_cli.retry import RetryPolicy
+
+# Two round trips publish a group of the default size.
+CONNECTIONS = 50
+CONNECT_TIMEOUT_S = 10
+READ_TIMEOUT_S = 30
+
+# User metadata. An ETag is no content hash under KMS, and not every server returns a checksum.
+_DIGEST = "sha256"
+_WRITE_ID = "nextpdf-write-id"
+
+_PROBE_KEY = f"{OWN_FOLDER}/probe"
+_PROBE_DATA = b"nextpdf uses this object to check that conditional creates work here.\n"
+_ABSENT_KEY = f"{OWN_FOLDER}/absent"
+
+_TRANSIENT_STATUSES = frozenset({408, 409, 429, 500, 502, 503, 504})
+_HINTS = {
+    401: "check the credentials",
+    403: "check that the credentials are valid, and may put and get objects under the prefix",
+    404: "check the bucket's name and the endpoint",
+}
+
+
+class Rejected(Stop):
+    """The service answered with an error that waiting will not cure."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class NewObject:
+    key: str
+    data: bytes
+    sha256: str
+    media_type: str
+    metadata: Mapping[str, str]
+
+
+class Bucket(Protocol):
+    """One request a call, by whole object key. A failure is one that the functions below make."""
+
+    endpoint: str
+
+    def write(self, new: NewObject, *, replace: bool) -> None: ...
+
+    def metadata(self, key: str) -> Mapping[str, str]: ...
+
+    def hash(self, key: str) -> str:
+        """The sha-256 of the stored bytes, which are read in pieces."""
+
+    def close(self) -> None: ...
+
+
+def answered(status: int, code: str, *, transient: bool = False) -> Stop:
+    """Only the status and the code are shown, since a service's own text quotes keys and accounts."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9.]{0,63}", code):
+        code = ""
+    message = f"storage answered HTTP {status} {code}".rstrip()
+    if transient or status in _TRANSIENT_STATUSES:
+        return Transient(message)
+    return Rejected(f"{message}; {_HINTS[status]}" if status in _HINTS else message, status)
+
+
+def unreachable(endpoint: str, error: Exception) -> Transient:
+    return Transient(f"no answer from storage at {endpoint}: {type(error).__name__}")
+
+
+def garbled() -> Transient:
+    return Transient(f"{Code.COMMIT_CORRUPT}: bytes changed on the way to or from storage")
+
+
+def plain_endpoint(url: str) -> str:
+    """One spelling for each endpoint, with no user name or password."""
+    parts = urlsplit(url)
+    default_port = ":443" if parts.scheme == "https" else ":80"
+    host = parts.netloc.rpartition("@")[2].lower().removesuffix(default_port)
+    return f"{parts.scheme}://{host}{parts.path.rstrip('/')}"
+
+
+class BucketStore:
+    parallelism = CONNECTIONS
+
+    def __init__(self, target: Target, bucket: Bucket) -> None:
+        self.identity = f"{target.uri} at {bucket.endpoint}"
+        self._prefix = target.prefix
+        self._bucket = bucket
+        # The id of each create that may have happened without our hearing of it, by key and sha-256.
+        self._unanswered: dict[tuple[str, str], str] = {}
+        self._missing_is_forbidden = False
+
+    def prepare(self, retry: RetryPolicy | None = None, stopping: threading.Event | None = None) -> None:
+        (result,) = Patience(retry, stopping).each(self._probe, [_PROBE_KEY], self.parallelism)
+        if isinstance(result, Stop):
+            raise Stop(f"cannot use the target {self.identity}: {result}")
+
+    def staging(self, uploads: Sequence[Upload]) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def digest_of(self, key: str, *, reread: bool = False) -> str | None:
+        if not reread:
+            metadata = self._metadata(key)
+            if metadata is None:
+                return None
+            if _WRITE_ID in metadata and _DIGEST in metadata:
+                return metadata[_DIGEST]
+        try:
+            return self._bucket.hash(self._prefix + key)
+        except Rejected as rejection:
+            if rejection.status == HTTPStatus.NOT_FOUND:
+                return None
+            if rejection.status == HTTPStatus.FORBIDDEN and self._metadata(key) is None:
+                return None
+            raise
+
+    def put_if_absent(self, upload: Upload) -> bool:
+        earlier_id = self._unanswered.pop((upload.key, upload.sha256), None)
+        write_id = earlier_id or _new_write_id()
+        try:
+            if self._create(upload, write_id):
+                return True
+            if earlier_id is None:
+                return False
+            # What took the key may be our own earlier attempt, which must not pass for a reuse.
+            metadata = self._metadata(upload.key)
+            if metadata is None:
+                raise Transient("storage said that a key is taken, and showed no object there")
+            return metadata.get(_WRITE_ID) == earlier_id
+        except Transient:
+            self._unanswered[upload.key, upload.sha256] = write_id
+            raise
+
+    def put(self, upload: Upload) -> None:
+        write_id = _new_write_id()
+        try:
+            self._write(upload, write_id, replace=True)
+        except Transient:
+            self._unanswered[upload.key, upload.sha256] = write_id
+            raise
+
+    def sync(self, keys: Sequence[str]) -> None:
+        pass
+
+    def close(self) -> None:
+        self._bucket.close()
+
+    def _probe(self, key: str) -> None:
+        """Needs no right but to put and get under the prefix, and leaves one object however often it runs."""
+        probe = Upload(key=key, data=_PROBE_DATA, sha256=sha256(_PROBE_DATA).hexdigest())
+        try:
+            honoured = any(not self._create(probe, _new_write_id()) for _ in range(2))
+        except Rejected as rejection:
+            if rejection.status != HTTPStatus.NOT_IMPLEMENTED:
+                raise
+            honoured = False
+        if not honoured:
+            raise UsageError(
+                f"the server at {self._bucket.endpoint} does not honour conditional creates, so a document "
+                "there could be replaced. Upgrade it or use another; for Google Cloud Storage, use gs://."
+            )
+        self._bucket.metadata(self._prefix + key)
+
+    def _create(self, upload: Upload, write_id: str) -> bool:
+        try:
+            self._write(upload, write_id, replace=False)
+        except Rejected as rejection:
+            if rejection.status != HTTPStatus.PRECONDITION_FAILED:
+                raise
+            return False
+        return True
+
+    def _write(self, upload: Upload, write_id: str, *, replace: bool) -> None:
+        new = NewObject(
+            key=self._prefix + upload.key,
+            data=upload.data,
+            sha256=upload.sha256,
+            media_type="text/plain" if upload.key == _PROBE_KEY else "application/pdf",
+            metadata={_DIGEST: upload.sha256, _WRITE_ID: write_id},
+        )
+        self._bucket.write(new, replace=replace)
+
+    def _metadata(self, key: str) -> Mapping[str, str] | None:
+        try:
+            return self._bucket.metadata(self._prefix + key)
+        except Rejected as rejection:
+            if rejection.status == HTTPStatus.NOT_FOUND:
+                return None
+            if rejection.status == HTTPStatus.FORBIDDEN and self._forbidden_means_missing():
+                return None
+            raise
+
+    def _forbidden_means_missing(self) -> bool:
+        """An account that may not list gets 403 for a missing key, but so does one that may do nothing."""
+        if not self._missing_is_forbidden:
+            try:
+                self._bucket.metadata(self._prefix + _ABSENT_KEY)
+            except Rejected as rejection:
+                self._missing_is_forbidden = rejection.status == HTTPStatus.FORBIDDEN
+        if self._missing_is_forbidden:
+            # Asked each time, since credentials can be revoked at any moment. It raises if they were.
+            self._bucket.metadata(self._prefix + _PROBE_KEY)
+        return self._missing_is_forbidden
+
+
+def _new_write_id() -> str:
+    return os.urandom(12).hex()

@@ -1,0 +1,116 @@
+"""Google Cloud Storage, through Google's client: the service's S3-style API ignores `If-None-Match`."""
+
+import contextlib
+import hashlib
+import http.client
+import os
+from collections.abc import Iterator, Mapping
+from http import HTTPStatus
+
+import requests
+import urllib3.exceptions
+from google.api_core.exceptions import GoogleAPICallError
+from google.auth.exceptions import GoogleAuthError, TransportError
+from google.cloud.storage import Client
+from google.cloud.storage.exceptions import DataCorruption
+
+from nextpdf_cli.commit import bucket
+from nextpdf_cli.commit.store import StoreOptions, Transient
+from nextpdf_cli.errors import Stop, UsageError
+
+# The client's own retries cannot be interrupted, and hide a lost reply.
+_ONE_TRY = {"retry": None, "timeout": (bucket.CONNECT_TIMEOUT_S, bucket.READ_TIMEOUT_S)}
+_NETWORK_ERRORS = (
+    ConnectionError,
+    TransportError,
+    http.client.HTTPException,
+    requests.RequestException,
+    urllib3.exceptions.HTTPError,
+)
+
+
+class GcsBucket:
+    def __init__(self, name: str, options: StoreOptions) -> None:
+        if options.server_side_encryption:
+            raise UsageError("--sse applies only to S3. GCS always encrypts; --kms-key chooses the key.")
+        # The client would leave such a key out without a word.
+        if options.kms_key and "cryptoKeyVersions" in options.kms_key:
+            raise UsageError("--kms-key must name a key, not a version: leave out /cryptoKeyVersions/N.")
+        self._options = options
+        # Otherwise the client asks for the bucket's settings, which only its traces use.
+        os.environ.setdefault("DISABLE_GCS_PYTHON_CLIENT_OTEL_BUCKET_METADATA", "true")
+        try:
+            self._client = Client(project=None)
+        except GoogleAuthError as error:
+            raise _no_credentials(error) from None
+        if not self._client.api_endpoint.startswith(("http://", "https://")):
+            raise UsageError("the GCS endpoint is not a URL such as http://localhost:4443.")
+        # The client has no setting for its pool, which keeps only 10 connections.
+        for adapter in self._client._http.adapters.values():
+            adapter.init_poolmanager(1, bucket.CONNECTIONS)
+        self._bucket = self._client.bucket(name)
+        self.endpoint = bucket.plain_endpoint(self._client.api_endpoint)
+
+    def write(self, new: bucket.NewObject, *, replace: bool) -> None:
+        blob = self._bucket.blob(new.key, kms_key_name=self._options.kms_key)
+        blob.metadata = new.metadata
+        blob.content_type = new.media_type
+        if self._options.storage_class:
+            blob.storage_class = self._options.storage_class.upper()
+        with self._translated(creating=not replace):
+            blob.upload_from_string(
+                new.data,
+                new.media_type,
+                if_generation_match=None if replace else 0,
+                checksum="crc32c",
+                **_ONE_TRY,
+            )
+
+    def metadata(self, key: str) -> Mapping[str, str]:
+        blob = self._bucket.blob(key)
+        with self._translated():
+            blob.reload(**_ONE_TRY)
+        return blob.metadata or {}
+
+    def hash(self, key: str) -> str:
+        sink = _HashingSink()
+        with self._translated():
+            self._bucket.blob(key).download_to_file(sink, raw_download=True, **_ONE_TRY)
+        return sink.digest.hexdigest()
+
+    def close(self) -> None:
+        self._client.close()
+
+    @contextlib.contextmanager
+    def _translated(self, *, creating: bool = False) -> Iterator[None]:
+        try:
+            yield
+        except GoogleAPICallError as error:
+            status = int(error.code or 0)
+            # A create needs the right to delete only if the key is taken.
+            if creating and status == HTTPStatus.FORBIDDEN and "storage.objects.delete" in error.message:
+                status = HTTPStatus.PRECONDITION_FAILED
+            if status == HTTPStatus.BAD_REQUEST and "Provided CRC32C" in error.message:
+                raise bucket.garbled() from None
+            raise bucket.answered(status, type(error).__name__) from None
+        except DataCorruption:
+            raise bucket.garbled() from None
+        except _NETWORK_ERRORS as error:
+            raise bucket.unreachable(self.endpoint, error) from None
+        except GoogleAuthError as error:
+            stop = _no_credentials(error)
+            raise (Transient(str(stop)) if error.retryable else stop) from None
+
+
+class _HashingSink:
+    def __init__(self) -> None:
+        self.digest = hashlib.sha256()
+        self.write = self.digest.update
+
+
+def _no_credentials(error: Exception) -> Stop:
+    """Names only the kind of error, whose text can quote a secret."""
+    return Stop(
+        f"no usable Google credentials ({type(error).__name__}); set GOOGLE_APPLICATION_CREDENTIALS, "
+        "or run `gcloud auth application-default login`"
+    )

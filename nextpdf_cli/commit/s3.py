@@ -1,0 +1,156 @@
+"""Amazon S3 and servers like it, through boto3."""
+
+import base64
+import contextlib
+import hashlib
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+import boto3.session
+import urllib3.exceptions
+from botocore import exceptions
+from botocore.awsrequest import AWSRequest
+from botocore.config import Config
+
+from nextpdf_cli.commit import bucket
+from nextpdf_cli.commit.store import StoreOptions
+from nextpdf_cli.errors import Code, JobError, Stop, UsageError
+
+_ENCRYPTIONS = ("AES256", "aws:kms", "aws:kms:dsse")
+# These come with status 400, which otherwise means that trying again is useless.
+_TRANSIENT_CODES = frozenset({"RequestTimeout", "IncompleteBody", "KMS.ThrottlingException", "Throttling"})
+_CORRUPT_CODES = frozenset({"BadDigest", "XAmzContentSHA256Mismatch", "XAmzContentChecksumMismatch"})
+# The fault lies in this key or document. Servers that keep objects as files add some of their own.
+_REFUSAL_CODES = frozenset(
+    {
+        "EntityTooLarge",
+        "KeyTooLongError",
+        "ExistingObjectIsDirectory",
+        "ExistingObjectIsFile",
+        "XMinioInvalidObjectName",
+        "XMinioObjectExistsAsDirectory",
+        "XMinioParentIsObject",
+    }
+)
+_NETWORK_ERRORS = (
+    exceptions.ConnectionError,
+    exceptions.HTTPClientError,
+    exceptions.IncompleteReadError,
+    urllib3.exceptions.HTTPError,
+)
+# Credential providers raise the built-in ones: for a helper program that is missing or prints no JSON, and
+# for a token that is still expired after a refresh.
+_CREDENTIAL_ERRORS = (exceptions.BotoCoreError, OSError, RuntimeError, ValueError)
+_CHUNK_BYTES = 1 << 20
+
+
+class S3Bucket:
+    def __init__(self, name: str, options: StoreOptions) -> None:
+        self._name = name
+        self._settings = _object_settings(options)
+        config = Config(
+            max_pool_connections=bucket.CONNECTIONS,
+            connect_timeout=bucket.CONNECT_TIMEOUT_S,
+            read_timeout=bucket.READ_TIMEOUT_S,
+            # botocore's retries cannot be interrupted, skip the 409 of a race, and hide a lost reply.
+            retries={"total_max_attempts": 1, "mode": "standard"},
+            # The default CRC32 trailer breaks several servers. Our sha-256 goes as a plain header.
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
+            parameter_validation=False,
+        )
+        try:
+            self._client = boto3.session.Session().client("s3", config=config)
+        except (
+            exceptions.ProfileNotFound,
+            exceptions.InvalidRegionError,
+            exceptions.ConfigParseError,
+        ) as error:
+            raise UsageError(f"the AWS settings are wrong: {error}") from None
+        except _CREDENTIAL_ERRORS as error:
+            if str(error).startswith("Invalid endpoint"):
+                raise UsageError(
+                    "the S3 endpoint is not a URL such as https://s3.example.com:9000."
+                ) from None
+            raise _no_credentials(error) from None
+        self._client.meta.events.register("before-sign.s3.PutObject", _send_body_at_once)
+        self.endpoint = bucket.plain_endpoint(self._client.meta.endpoint_url)
+        # A bucket's name is unique in its partition, whichever region's endpoint a user happens to have set.
+        if (urlsplit(self.endpoint).hostname or "").endswith((".amazonaws.com", ".amazonaws.com.cn")):
+            self.endpoint = self._client.meta.partition
+
+    def write(self, new: bucket.NewObject, *, replace: bool) -> None:
+        with self._translated(writing=new.key):
+            self._client.put_object(
+                Bucket=self._name,
+                Key=new.key,
+                Body=new.data,
+                ContentType=new.media_type,
+                ChecksumSHA256=base64.b64encode(bytes.fromhex(new.sha256)).decode(),
+                Metadata=new.metadata,
+                **(self._settings if replace else self._settings | {"IfNoneMatch": "*"}),
+            )
+
+    def metadata(self, key: str) -> Mapping[str, str]:
+        with self._translated():
+            found = self._client.head_object(Bucket=self._name, Key=key)
+        return {name.lower(): value for name, value in found["Metadata"].items()}
+
+    def hash(self, key: str) -> str:
+        digest = hashlib.sha256()
+        with (
+            self._translated(),
+            contextlib.closing(self._client.get_object(Bucket=self._name, Key=key)["Body"]) as body,
+        ):
+            for chunk in body.iter_chunks(_CHUNK_BYTES):
+                digest.update(chunk)
+        return digest.hexdigest()
+
+    def close(self) -> None:
+        self._client.close()
+
+    @contextlib.contextmanager
+    def _translated(self, writing: str | None = None) -> Iterator[None]:
+        try:
+            yield
+        except exceptions.ClientError as error:
+            code = error.response.get("Error", {}).get("Code") or ""
+            if writing and code in _REFUSAL_CODES:
+                raise JobError(Code.COMMIT_REFUSED, f"{writing} cannot be written: {code}") from None
+            if code in _CORRUPT_CODES:
+                raise bucket.garbled() from None
+            if error.operation_name.startswith(("AssumeRole", "GetRoleCredentials", "CreateToken")):
+                raise _no_credentials(error) from None
+            status = error.response["ResponseMetadata"]["HTTPStatusCode"]
+            raise bucket.answered(status, code, transient=code in _TRANSIENT_CODES) from None
+        except _NETWORK_ERRORS as error:
+            raise bucket.unreachable(self.endpoint, error) from None
+        except _CREDENTIAL_ERRORS as error:
+            raise _no_credentials(error) from None
+
+
+def _object_settings(options: StoreOptions) -> dict[str, Any]:
+    encryption = options.server_side_encryption or (options.kms_key and "aws:kms")
+    if encryption and encryption not in _ENCRYPTIONS:
+        raise UsageError(f"--sse must be one of {', '.join(_ENCRYPTIONS)}.")
+    if options.kms_key and encryption == "AES256":
+        raise UsageError("--kms-key does not go with --sse AES256. Give --sse aws:kms.")
+    settings = {
+        "StorageClass": options.storage_class and options.storage_class.upper(),
+        "ServerSideEncryption": encryption,
+        "SSEKMSKeyId": options.kms_key,
+    }
+    return {name: value for name, value in settings.items() if value}
+
+
+def _send_body_at_once(request: AWSRequest, **_: object) -> None:
+    """Waiting for `100 Continue` doubles the round trips. It pays only where a body is slow to send."""
+    if request.data is not None and len(request.data.getvalue()) < _CHUNK_BYTES:
+        del request.headers["Expect"]
+
+
+def _no_credentials(error: Exception) -> Stop:
+    """Names only the kind of error, whose text can quote a secret."""
+    kind = type(error).__name__
+    return Stop(f"no usable AWS credentials ({kind}); set AWS_PROFILE or the access keys, or log in again")
