@@ -1,0 +1,39 @@
+"""Settings that would fail every job are found out before the first."""
+
+from importlib.util import find_spec
+
+from nextpdf_cli.assets import Assets
+from nextpdf_cli.errors import JobError, UsageError
+from nextpdf_cli.records import RenderSettings
+from nextpdf_cli.render.finish.finisher import MISSING_PYHANKO, draw_watermark
+
+
+def check_settings(settings: RenderSettings) -> None:
+    if settings.watermark:
+        _check_watermark(settings)
+    if settings.signers:
+        _check_signers(settings)
+
+
+def _check_watermark(settings: RenderSettings) -> None:
+    from nextpdf_cli.render.fonts import FontBook
+    from nextpdf_cli.render.process import prepare_process
+
+    prepare_process()
+    assets = Assets(settings.templates)
+    try:
+        draw_watermark(settings, assets, FontBook(assets))
+    except JobError as error:
+        raise UsageError(f"--watermark: {error.detail}") from None
+
+
+def _check_signers(settings: RenderSettings) -> None:
+    if not find_spec("pyhanko"):
+        raise UsageError(f"The config file names signers, but {MISSING_PYHANKO}")
+    from nextpdf_cli.render.finish.keys import UnfitSigner, load_credentials
+
+    for name, signer in settings.signers.items():
+        try:
+            load_credentials(signer)
+        except UnfitSigner as error:
+            raise UsageError(f"The signer {name} cannot sign: {error}. See [signers.{name}].") from None
