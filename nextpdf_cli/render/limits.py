@@ -90,7 +90,11 @@ def check_on_paper(
 ) -> None:
     """Refuse visible text whose left, top, right or bottom edge lies off a paper of this width and height."""
     left, top, right, bottom = edges_px
-    if left < _HIDDEN_BEYOND_PX and right < 0 or top < _HIDDEN_BEYOND_PX and bottom < 0 or not text.strip():
+    if (
+        (left < _HIDDEN_BEYOND_PX and right < 0)
+        or (top < _HIDDEN_BEYOND_PX and bottom < 0)
+        or not text.strip()
+    ):
         return
     overshoots = {"left": -left, "top": -top, "right": right - paper_px[0], "bottom": bottom - paper_px[1]}
     for edge, overshoot_px in overshoots.items():

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _DISTRIBUTIONS = (
     "nextpdf-cli", "babel", "fontpkg-ibm-plex-serif", "fonttools", "jinja2", "pikepdf", "pillow", "pydyf",
-    "pymupdf-fonts", "python-barcode", "reportlab", "segno", "selectolax", "tinycss2", "weasyprint",
+    "pymupdf-fonts", "reportlab", "segno", "selectolax", "tinycss2", "weasyprint",
 )  # fmt: skip
 _DEFAULT_LOCALE = "en"
 _STATED_LANGUAGE = re.compile(r"""<html\b[^<>]*?\slang\s*=\s*["']?([a-z]{2,3}(?:-[a-z0-9]{1,8})*)\b""", re.I)
@@ -123,7 +123,7 @@ class Renderer:
             self._fonts, self._finisher = fonts, None
         path = manifest.template or (manifest.input and manifest.input.uri) or ""
         return HtmlSource(
-            html=unicodedata.normalize("NFC", html),
+            html=_composed(html),
             base=posixpath.dirname(posixpath.normpath(path)),
             language=_language(manifest.locale, html),
             assets=self._assets,
@@ -178,3 +178,11 @@ def _language(locale: str, html: str) -> str:
     """A manifest that names no locale leaves the language to the document."""
     stated = _STATED_LANGUAGE.search(html, 0, 4096) if locale == _DEFAULT_LOCALE else None
     return stated[1] if stated else locale
+
+
+def _composed(html: str) -> str:
+    """Decomposed accents then render like composed ones."""
+    if unicodedata.is_normalized("NFC", html):
+        return html
+    # A combining stroke would fuse with the markup before it, and make `>` into `≯`.
+    return unicodedata.normalize("NFC", html.replace("\u0338", "&#x338;"))

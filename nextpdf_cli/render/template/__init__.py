@@ -1,0 +1,126 @@
+"""A manifest's HTML: its `input` as it stands, or a Jinja2 template filled with its variables."""
+
+import decimal
+import hashlib
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from functools import lru_cache
+from itertools import islice
+from traceback import walk_tb
+from typing import Any
+
+from jinja2 import BaseLoader, Environment, Template, TemplateError, TemplateNotFound, TemplateSyntaxError
+
+from nextpdf_cli.assets import Asset, Assets, MissingFile
+from nextpdf_cli.errors import Code, CommandError, JobError
+from nextpdf_cli.manifest.model import Input, Manifest
+from nextpdf_cli.render import limits
+from nextpdf_cli.render.template.formats import formats_of
+from nextpdf_cli.render.template.sandbox import Sandbox, WouldChangeVariables
+from nextpdf_cli.render.template.values import ARITHMETIC, Refused
+
+# Marks a template's frames in a traceback.
+_FILE_PREFIX = "<template>/"
+_INLINE_NAME = "input.inline"
+_MAX_CACHED_INLINE_CHARS = 1 << 20
+
+
+class Templates:
+    def __init__(self, assets: Assets) -> None:
+        self._sandbox = Sandbox(_Loader(assets))
+        self._cached_inline = lru_cache(maxsize=32)(self._compile_inline)
+
+    def html_of(self, manifest: Manifest, files: Sequence[Asset]) -> str:
+        """`files` are the manifest's `uris`, as loaded."""
+        self._sandbox.formats = formats_of(manifest.locale)
+        if manifest.input is None:
+            return self._filled(lambda: self._sandbox.get_template(manifest.template or ""), manifest)
+        text = _input_text(manifest.input, files)
+        if manifest.variables is None:
+            return text
+        compiled = self._cached_inline if len(text) <= _MAX_CACHED_INLINE_CHARS else self._compile_inline
+        name = manifest.input.uri or _INLINE_NAME
+        return self._filled(lambda: compiled(text, name), manifest)
+
+    def _compile_inline(self, text: str, name: str) -> Template:
+        code = self._sandbox.compile(text, name, _FILE_PREFIX + name)
+        return Template.from_code(self._sandbox, code, self._sandbox.make_globals(None))
+
+    def _filled(self, template: Callable[[], Template], manifest: Manifest) -> str:
+        variables = manifest.variables or {}
+        try:
+            with decimal.localcontext(ARITHMETIC):
+                try:
+                    return self._output(template(), variables, copied=False)
+                except WouldChangeVariables:
+                    return self._output(template(), deepcopy(variables), copied=True)
+        except (CommandError, ImportError):
+            raise
+        except Exception as error:
+            detail = _place(error) + _cause(error)
+        raise JobError(Code.RENDER_EXCEPTION, detail)
+
+    def _output(self, template: Template, variables: dict[str, Any], copied: bool) -> str:
+        self._sandbox.begin(may_change_variables=copied)
+        pieces = template.generate(variables)
+        parts, chars = [], 0
+        while batch := list(islice(pieces, 256)):
+            chars += sum(map(len, batch))
+            limits.check_html_size(chars)
+            parts.append("".join(batch))
+        return "".join(parts)
+
+
+class _Loader(BaseLoader):
+    def __init__(self, assets: Assets) -> None:
+        self._assets = assets
+
+    def get_source(self, environment: Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
+        try:
+            asset = self._assets.load(template)
+        except MissingFile as error:
+            raise TemplateNotFound(template, error.detail) from None
+
+        def is_current() -> bool:
+            try:
+                return self._assets.load(template).sha256 == asset.sha256
+            except JobError:
+                return False
+
+        return asset.text(), _FILE_PREFIX + template, is_current
+
+
+def _input_text(source: Input, files: Sequence[Asset]) -> str:
+    if source.content_hash:
+        found = files[0].sha256 if source.uri else hashlib.sha256((source.inline or "").encode()).hexdigest()
+        if found != source.content_hash:
+            detail = f"input.content_hash is {source.content_hash}, but the content's sha-256 is {found}"
+            raise JobError(Code.MANIFEST_INVALID, detail)
+    return files[0].text() if source.uri else (source.inline or "").removeprefix("\ufeff")
+
+
+def _place(error: Exception) -> str:
+    if isinstance(error, TemplateSyntaxError):
+        return f"{error.name}, line {error.lineno}: "
+    place = ""
+    for frame, line in walk_tb(error.__traceback__):
+        if frame.f_code.co_filename.startswith(_FILE_PREFIX):
+            place = f"{frame.f_code.co_filename.removeprefix(_FILE_PREFIX)}, line {line}: "
+    return place
+
+
+def _cause(error: Exception) -> str:
+    match error:
+        case TemplateError():
+            return (error.message or type(error).__name__)[:400]
+        case Refused() | JobError():
+            return str(error)
+        case RecursionError():
+            return "the template calls or includes itself without end, or is nested too deeply"
+        case MemoryError():
+            return "the template needs more memory than a job may use"
+        case ZeroDivisionError():
+            return "division by zero"
+        case decimal.DecimalException():
+            return "a calculation has no result, or one that is too large"
+    return f"{type(error).__name__}: {str(error)[:300]}"

@@ -1,0 +1,129 @@
+import base64
+import decimal
+import io
+import random
+import string
+from decimal import Decimal
+
+import pytest
+import zxingcpp
+from babel import numbers
+from PIL import Image
+
+from nextpdf_cli.assets import Assets
+from nextpdf_cli.render.template import Templates, codes
+from tests.render.jobs import ENGINES, filled, job, refusal, renderer
+from tests.render.oracle import images
+
+
+@pytest.mark.parametrize(
+    ("expression", "value", "locale", "printed"),
+    [
+        ("money('EUR')", 1234.5, "de-DE", "1.234,50\xa0€"),
+        ("money('eur')", "19.90", "fr-FR", "19,90\xa0€"),
+        ("money('USD')", 0.125, "en", "$0.13"),
+        ("money('USD')", -0.125, "en", "-$0.13"),
+        ("money('USD')", -0.001, "en", "$0.00"),
+        ("money('JPY')", 1234.5, "en", "¥1,235"),
+        ("money('CHF')", 5, "en", "CHF\xa05.00"),
+        ("money('INR')", 12345678, "en-IN", "₹1,23,45,678.00"),
+        ("money('EUR', 4)", " 1.459 ", "en", "€1.4590"),
+        (
+            "money('USD')",
+            "123456789012345678901234567890.125",
+            "en",
+            "$123,456,789,012,345,678,901,234,567,890.13",
+        ),
+        # Babel itself takes the two apostrophes for quotes, and drops them.
+        ("number", 1234567, "de-CH", "1'234'567"),
+        ("number", 1234.5, "de_DE", "1.234,5"),
+        ("number", 2.0005, "en", "2.001"),
+        ("number(2)", 1000, "en", "1,000.00"),
+        ("date", "2026-07-03", "en-GB", "3 Jul 2026"),
+        ("date", "2026-07-03T23:30:00-08:00", "de", "03.07.2026"),
+        ("date('long')", "2026-07-03", "pl", "3 lipca 2026"),
+        ("date('dd/MM/yyyy HH:mm')", "2026-07-03 09:05:00Z", "en", "03/07/2026 09:05"),
+    ],
+)
+def test_formats(expression, value, locale, printed):
+    assert filled(f"{{{{ x | {expression} | safe }}}}", locale, x=value).replace("’", "'") == printed
+
+
+@pytest.mark.parametrize(
+    ("expression", "value", "locale", "cause"),
+    [
+        ("money('EUR')", "1,234", "en", "x is the text '1,234', which is ambiguous"),
+        ("money('EUR')", "1.234", "de", "x is the text '1.234', which is ambiguous"),
+        ("money('EUR')", "NaN", "en", "not a number"),
+        ("money('EUR')", "", "en", "not a number"),
+        ("money('EUR')", None, "en", "x is null"),
+        ("money('EUR')", True, "en", "not a number"),
+        ("money('EURO')", 1, "en", "the currency 'EURO' is not known"),
+        ("money", 1, "en", "needs a currency"),
+        ("money(currency)", 1, "en", "'currency' is undefined"),
+        ("number", 1, "xx-YY", "the locale 'xx-YY' is not known"),
+        ("date", "03/04/2026", "en", "x is the text '03/04/2026', which is ambiguous"),
+        ("date", "2026-02-30", "en", "not a date"),
+        ("date", 1783036800, "en", "not a date"),
+        ("date('%d.%m.%Y')", "2026-07-03", "en", "CLDR pattern"),
+        ("date('DD.MM.YYYY')", "2026-07-03", "en", "CLDR pattern"),
+        ("qr", "", "en", "empty"),
+        ("qr", "x" * 3000, "en", "too many"),
+        ("barcode", "Zoë", "en", "ASCII"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_refusals(expression, value, locale, cause):
+    assert cause in refusal(filled, f"{{{{ x | {expression} }}}}", locale, x=value)
+
+
+@pytest.mark.parametrize(
+    "locale", ["en", "de-AT", "fr", "nl", "pl", "es", "pt-BR", "hi", "ar", "he", "fa", "sv", "ja", "tr", "bn"]
+)
+def test_amounts_are_written_as_babel_writes_them(locale):
+    rng = random.Random(locale)
+    values = [Decimal(rng.randint(10, 10 ** rng.randint(2, 12)) * rng.choice((1, -1))) / 8 for _ in range(40)]
+    template = "{% for x in xs %}{{ x | money(c) | safe }}|{{ x | number | safe }}|{% endfor %}"
+    for currency in ("EUR", "JPY", "KWD"):
+        with decimal.localcontext(rounding=decimal.ROUND_HALF_UP):
+            name = locale.replace("-", "_")
+            expected = "".join(
+                f"{numbers.format_currency(x, currency, locale=name)}|{numbers.format_decimal(x, locale=name)}|"
+                for x in values
+            )
+        found = filled(template, locale, xs=[f"{x:.4f}" for x in values], c=currency)
+        assert found.replace("\xa0", "") == expected.replace("\xa0", "")
+
+
+def test_a_literal_is_formatted_for_each_jobs_locale(tmp_path):
+    templates = Templates(Assets(tmp_path))
+    template = "{{ '2026-07-03' | date }} {% set n = 1.5 | number %}{{ n }}"
+    printed = [templates.html_of(job(template, {}, locale=locale), []) for locale in ("en", "de")]
+    assert printed == ["Jul 3, 2026 1.5", "03.07.2026 1,5"]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_codes_are_read_back_from_the_page(engine):
+    html = """{% set payment %}BCD\n{{ name }}{% endset %}
+        <p><img src="{{ payment | qr }}" style="width: 30mm"><p><img src="{{ link | qr('H') }}">
+        <p><img src="{{ number | barcode }}" style="width: 60mm; height: 12mm">"""
+    variables = {"name": "Żółć & Söhne", "link": "https://pay.example/?a=1&b=2", "number": "INV-2026/0042"}
+    document = renderer(engine).render(job(html, variables))
+    found = {code.text for code in zxingcpp.read_barcodes(images(document.data, scale=3)[0])}
+    assert found == {"BCD\nŻółć & Söhne", variables["link"], variables["number"]}
+
+
+def test_every_kind_of_text_survives_a_code():
+    def decoded(address):
+        image = Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))).convert("L")
+        return [code.text for code in zxingcpp.read_barcodes(image, text_mode=zxingcpp.TextMode.Plain)]
+
+    rng = random.Random(1)
+    alphabets = (string.digits, "9", "09A", string.digits * 9 + "a-", string.printable[:95])
+    texts = [
+        "".join(rng.choices(alphabet, k=rng.randint(1, 24))) for alphabet in alphabets for _ in range(60)
+    ]
+    for text in [*texts, *(f"{number:02}1234" for number in range(100))]:
+        assert decoded(codes.barcode(text)) == [text]
+    for text in [*texts[::20], "請求書", "é", "Ελένη"]:
+        assert decoded(codes.qr(text)) == [text]
