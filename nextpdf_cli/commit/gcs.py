@@ -45,9 +45,7 @@ class GcsBucket:
             raise _no_credentials(error) from None
         if not self._client.api_endpoint.startswith(("http://", "https://")):
             raise UsageError("the GCS endpoint is not a URL such as http://localhost:4443.")
-        # The client has no setting for its pool, which keeps only 10 connections.
-        for adapter in self._client._http.adapters.values():
-            adapter.init_poolmanager(1, bucket.CONNECTIONS)
+        _tune(self._client._http, self._client.api_endpoint)
         self._bucket = self._client.bucket(name)
         self.endpoint = bucket.plain_endpoint(self._client.api_endpoint)
 
@@ -100,6 +98,18 @@ class GcsBucket:
         except GoogleAuthError as error:
             stop = _no_credentials(error)
             raise (Transient(str(stop)) if error.retryable else stop) from None
+
+
+def _tune(session: requests.Session, endpoint: str) -> None:
+    """The client has no settings for these."""
+    for adapter in session.adapters.values():
+        if isinstance(adapter, requests.adapters.HTTPAdapter):
+            adapter.init_poolmanager(1, bucket.CONNECTIONS)
+    # Searching the environment for proxies at each request takes a third of an upload's CPU time.
+    found = session.merge_environment_settings(endpoint, {}, None, None, None)
+    session.proxies.update(found["proxies"])
+    session.verify = found["verify"]
+    session.trust_env = False
 
 
 class _HashingSink:

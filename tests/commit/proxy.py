@@ -29,6 +29,7 @@ class Error:
     status: int
     code: str = "Injected"
     text: str = "injected"
+    headers: tuple = ()
 
 
 @dataclass
@@ -105,7 +106,7 @@ class _Handler(loopback.Handler):
         fault = self.server.rule(request)
         time.sleep(self.server.delay_s)
         if isinstance(fault, Error):
-            self.reply(fault.status, _error_body(request, fault))
+            self.reply(fault.status, _error_body(request, fault), fault.headers)
             return
         if fault is HANG:
             self.server.closed.wait()

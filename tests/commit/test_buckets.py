@@ -263,6 +263,21 @@ def test_bytes_damaged_on_the_way_are_not_stored(bucket, store):
 
 
 @on("moto")
+def test_a_bucket_in_another_region_is_followed_once(bucket):
+    moved = Error(301, "PermanentRedirect", headers=(("x-amz-bucket-region", "eu-west-1"),))
+    bucket.proxy.rule = lambda request: None if "/eu-west-1/" in request.headers["Authorization"] else moved
+    assert publish(bucket.prepared(), upload("a.pdf")) == [WRITTEN]
+    assert [request.status for request in bucket.proxy.requests].count(None) == 1
+
+
+@on("gcs_stand_in")
+def test_gcs_goes_through_the_environments_proxy(bucket):
+    os.environ.update(STORAGE_EMULATOR_HOST=bucket.server_url, http_proxy=bucket.proxy.url)
+    assert publish(bucket.prepared(), upload("a.pdf")) == [WRITTEN]
+    assert bucket.proxy.writes_by_key()[PREFIX + "a.pdf"] == 1
+
+
+@on("moto")
 def test_s3_settings_and_a_plain_checksum(bucket):
     publish(bucket.prepared(storage_class="standard_ia", kms_key="alias/invoices"), upload("a.pdf", b"x"))
     found = bucket.client.head_object(Bucket=bucket.name, Key=PREFIX + "a.pdf")
