@@ -58,7 +58,7 @@ class Finisher:
 
         with pikepdf.open(BytesIO(data)) as pdf:
             if manifest.conformance == "pdfua-1":
-                pdfua.check_structure(pdf)
+                pdfua.conform(pdf)
             if self._settings.watermark:
                 self._stamp(pdf)
             factur_x_profile = self._attach(pdf, manifest)
@@ -142,7 +142,7 @@ def _lay_out(source: HtmlSource, engine: EngineName) -> Pdf:
 
 
 def _save(pdf: "pikepdf.Pdf", manifest: Manifest) -> bytes:
-    from pikepdf import Encryption
+    from pikepdf import Encryption, ObjectStreamMode
 
     # qpdf would keep half of the engine's /ID, and ReportLab's is the same for different documents.
     if "/ID" in pdf.trailer:
@@ -153,6 +153,8 @@ def _save(pdf: "pikepdf.Pdf", manifest: Manifest) -> bytes:
         output,
         min_version="1.7",
         linearize=manifest.linearize,
+        # With WeasyPrint's object streams, qpdf writes hint tables that its own check rejects.
+        object_stream_mode=ObjectStreamMode.disable if manifest.linearize else ObjectStreamMode.preserve,
         # Revision 6 is AES-256. Whoever can open the document owns it, so there is no second secret.
         encryption=None if password is None else Encryption(user=password, owner=password, R=6),
         deterministic_id=password is None,

@@ -25,7 +25,7 @@ _SPAN = 0.8
 _STAMP = """
 Q
 /Artifact <</Type/Pagination/Subtype/Watermark>> BDC
-q /Watermark gs {} cm 0 G .3 w 2 Tr /Watermark Do Q EMC
+q /WatermarkState gs {} cm 0 G .3 w 2 Tr /Watermark Do Q EMC
 """
 
 
@@ -62,7 +62,7 @@ class Watermark:
         stamps: dict[str, pikepdf.Stream] = {}
         for page in pdf.pages:
             page.add_resource(form, Name.XObject, Name.Watermark)
-            page.add_resource(state, Name.ExtGState, Name.Watermark)
+            page.add_resource(state, Name.ExtGState, Name.WatermarkState)
             # The trim box: what is left of a page that has bleed.
             placement = self._placement(pikepdf.Rectangle(page.trimbox))
             if placement not in stamps:

@@ -46,7 +46,7 @@ def test_every_page_is_stamped(engine):
     ],
 )
 def test_no_css_hides_or_moves_it(css):
-    assert_stamped_across_each_page(inline(f"<style>{css}</style><p>a<div style='break-before: page'>b"))
+    assert_stamped_across_each_page(inline(f"<style>{css}</style><p></p><div style='break-before: page'>b"))
 
 
 @pytest.mark.parametrize(
