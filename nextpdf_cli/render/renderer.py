@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _DISTRIBUTIONS = (
     "nextpdf-cli", "babel", "fontpkg-ibm-plex-serif", "fonttools", "jinja2", "pikepdf", "pillow", "pydyf",
-    "pymupdf-fonts", "reportlab", "segno", "selectolax", "tinycss2", "weasyprint",
+    "pymupdf-fonts", "reportlab", "selectolax", "tinycss2", "weasyprint", "zxing-cpp",
 )  # fmt: skip
 _DEFAULT_LOCALE = "en"
 _STATED_LANGUAGE = re.compile(r"""<html\b[^<>]*?\slang\s*=\s*["']?([a-z]{2,3}(?:-[a-z0-9]{1,8})*)\b""", re.I)
@@ -60,7 +60,7 @@ class Renderer:
             import nextpdf_cli.render.fast  # noqa: F401
 
     def render(self, manifest: Manifest) -> Document:
-        """Raises JobError for a fault of this job, Stop for one that would hit every job, and nothing else."""
+        """Raises only JobError, for a fault of this job, or Stop, for one that would hit every job."""
         try:
             return self._render(manifest)
         except (JobError, CommandError):

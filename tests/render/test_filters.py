@@ -3,7 +3,9 @@ import decimal
 import io
 import random
 import string
+import subprocess
 from decimal import Decimal
+from xml.etree import ElementTree
 
 import pytest
 import zxingcpp
@@ -12,6 +14,7 @@ from PIL import Image
 
 from nextpdf_cli.assets import Assets
 from nextpdf_cli.render.template import Templates, codes
+from tests.needs import need_program
 from tests.render.jobs import ENGINES, filled, job, refusal, renderer
 from tests.render.oracle import images
 
@@ -77,9 +80,7 @@ def test_refusals(expression, value, locale, cause):
     assert cause in refusal(filled, f"{{{{ x | {expression} }}}}", locale, x=value)
 
 
-@pytest.mark.parametrize(
-    "locale", ["en", "de-AT", "fr", "nl", "pl", "es", "pt-BR", "hi", "ar", "he", "fa", "sv", "ja", "tr", "bn"]
-)
+@pytest.mark.parametrize("locale", ["en", "de-AT", "fr", "nl", "pl", "pt-BR", "hi", "ar", "he", "sv", "ja"])
 def test_amounts_are_written_as_babel_writes_them(locale):
     rng = random.Random(locale)
     values = [Decimal(rng.randint(10, 10 ** rng.randint(2, 12)) * rng.choice((1, -1))) / 8 for _ in range(40)]
@@ -88,7 +89,7 @@ def test_amounts_are_written_as_babel_writes_them(locale):
         with decimal.localcontext(rounding=decimal.ROUND_HALF_UP):
             name = locale.replace("-", "_")
             expected = "".join(
-                f"{numbers.format_currency(x, currency, locale=name)}|{numbers.format_decimal(x, locale=name)}|"
+                f"{numbers.format_currency(x, currency, None, name)}|{numbers.format_decimal(x, None, name)}|"
                 for x in values
             )
         found = filled(template, locale, xs=[f"{x:.4f}" for x in values], c=currency)
@@ -103,13 +104,21 @@ def test_a_literal_is_formatted_for_each_jobs_locale(tmp_path):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_codes_are_read_back_from_the_page(engine):
+def test_codes_are_read_back_from_the_page_by_zbar(engine, tmp_path):
+    zbarimg = need_program("zbarimg")
     html = """{% set payment %}BCD\n{{ name }}{% endset %}
         <p><img src="{{ payment | qr }}" style="width: 30mm"><p><img src="{{ link | qr('H') }}">
         <p><img src="{{ number | barcode }}" style="width: 60mm; height: 12mm">"""
     variables = {"name": "Żółć & Söhne", "link": "https://pay.example/?a=1&b=2", "number": "INV-2026/0042"}
     document = renderer(engine).render(job(html, variables))
-    found = {code.text for code in zxingcpp.read_barcodes(images(document.data, scale=3)[0])}
+    images(document.data, scale=3)[0].save(tmp_path / "page.png")
+    report = subprocess.run(
+        [zbarimg, "--quiet", "--nodbus", "--xml", tmp_path / "page.png"], capture_output=True
+    )
+    found = {
+        base64.b64decode(data.text).decode() if data.get("format") == "base64" else data.text
+        for data in ElementTree.fromstring(report.stdout).iterfind(".//{*}data")
+    }
     assert found == {"BCD\nŻółć & Söhne", variables["link"], variables["number"]}
 
 

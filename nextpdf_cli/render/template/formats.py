@@ -114,7 +114,7 @@ class Formats:
 
 
 def _affixes(sample: str) -> tuple[str, str]:
-    """What stands before and after the digits. CLDR sets a code such as CHF apart from them; Babel does not."""
+    """What stands before and after the digits. CLDR, unlike Babel, sets a code such as CHF apart."""
     match = _AROUND_DIGITS.fullmatch(sample)
     assert match, "every pattern has digits"
     prefix, suffix = match.groups()

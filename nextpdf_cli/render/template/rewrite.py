@@ -12,31 +12,12 @@ from jinja2.visitor import NodeTransformer
 from nextpdf_cli.render.template.places import Place, start_of
 
 # Filters whose refusals name their operand.
-NAMING_FILTERS = ("money", "number", "date")
+_NAMING_FILTERS = ("money", "number", "date")
 # Filters that would turn null into "None" before it is printed.
-_TEXT_FILTERS = frozenset(
-    [
-        "barcode",
-        "capitalize",
-        "center",
-        "e",
-        "escape",
-        "forceescape",
-        "indent",
-        "lower",
-        "qr",
-        "replace",
-        "safe",
-        "string",
-        "striptags",
-        "title",
-        "trim",
-        "truncate",
-        "upper",
-        "urlize",
-        "wordwrap",
-    ]
-)
+_TEXT_FILTERS = (
+    "barcode", "capitalize", "center", "e", "escape", "forceescape", "indent", "lower", "qr", "replace",
+    "safe", "string", "striptags", "title", "trim", "truncate", "upper", "urlize", "wordwrap",
+)  # fmt: skip
 _DICT_METHODS = frozenset(name for name in dir(dict) if not name.startswith("_"))
 
 
@@ -135,9 +116,9 @@ class _Rewriter(NodeTransformer):
         if node.name in ("money", "number"):
             node.node = _as_sum(operand)
         self.generic_visit(node)
-        if node.name in NAMING_FILTERS:
-            node.kwargs.append(nodes.Keyword("name", nodes.Const(name)))
-        elif node.name in _TEXT_FILTERS:
+        if node.name in _NAMING_FILTERS:
+            node.kwargs.append(nodes.Keyword("name", nodes.Const(name)))  # type: ignore[arg-type]
+        elif node.name in _TEXT_FILTERS and node.node:
             node.node = _filtered("$text", node.node, name)
         return node
 

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
+from xml.etree import ElementTree
 
+import pydyf
 import weasyprint
 from weasyprint.logger import LOGGER, PROGRESS_LOGGER
 
@@ -14,7 +16,7 @@ from nextpdf_cli.errors import Code, JobError
 from nextpdf_cli.render import limits
 from nextpdf_cli.render.fonts import family_key, missing_glyph
 from nextpdf_cli.render.source import HtmlSource, Pdf, default_css
-from nextpdf_cli.render.weasy.fetcher import Fetcher, base_url, local_url
+from nextpdf_cli.render.weasy.fetcher import Fetcher, base_url, check_svg, local_url
 from nextpdf_cli.render.weasy.fontconfig import DocumentFonts
 from nextpdf_cli.render.weasy.paper import visible_text
 
@@ -29,6 +31,7 @@ _LOSSES = {
     "This row has more columns": "a row of a fixed-layout table has {} more cells than the table has columns",
     "Content discarded": "generated content refers to the anchor {}, which does not exist",
 }
+_FIXED_DATE = pydyf.String("D:20000101000000Z")
 
 
 class _Html(weasyprint.HTML):  # type: ignore[misc]
@@ -48,7 +51,7 @@ def render(source: HtmlSource) -> Pdf:
         for number, page in enumerate(document.pages, 1):
             _check_text(page, number, fonts)
             page.links = [_without_virtual_address(*link) for link in page.links]
-        data = document.write_pdf(**options, **variant)
+        data = document.write_pdf(finisher=_pin_attachment_dates, **options, **variant)
     if fonts.late_fault:
         raise fonts.late_fault
     return Pdf(data, len(document.pages))
@@ -56,6 +59,13 @@ def render(source: HtmlSource) -> Pdf:
 
 def _without_virtual_address(kind: str, target: str, *rest: Any) -> tuple[Any, ...]:
     return kind, local_url(target) if kind == "external" else target, *rest
+
+
+def _pin_attachment_dates(document: Any, pdf: Any) -> None:
+    """The one place where WeasyPrint reads the clock in spite of SOURCE_DATE_EPOCH."""
+    for item in pdf.objects:
+        if isinstance(item, pydyf.Stream) and item.extra.get("Type") == "/EmbeddedFile":
+            item.extra["Params"]["CreationDate"] = item.extra["Params"]["ModDate"] = _FIXED_DATE
 
 
 @cache
@@ -73,6 +83,8 @@ def _prepare_tree(root: Any, language: str) -> None:
         for element in level:
             if element.tag == "img" and not element.get("src", "").strip():
                 raise JobError(Code.RENDER_EXCEPTION, "an <img> has no src")
+            if element.tag == "{http://www.w3.org/2000/svg}svg":
+                check_svg(ElementTree.tostring(element))
             if element.get("lang") == "":
                 element.set("lang", "und")
         level = [child for element in level for child in element if isinstance(child.tag, str)]

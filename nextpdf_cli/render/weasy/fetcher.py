@@ -6,11 +6,11 @@ import re
 from typing import Any
 from urllib.parse import quote
 
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 from weasyprint.urls import URLFetcherResponse
 
 from nextpdf_cli.assets import Asset
-from nextpdf_cli.errors import JobError, Stop
+from nextpdf_cli.errors import Code, JobError, Stop
 from nextpdf_cli.render import limits
 from nextpdf_cli.render.source import HtmlSource
 
@@ -24,6 +24,17 @@ _LOCAL = re.compile(rf"{re.escape(_HOST)}((?:/~up){{0,{_LEVELS}}})/(.*)", re.S)
 # Python's own table, without what the host adds to it.
 _MEDIA_TYPES = mimetypes.MimeTypes()
 _XML = re.compile(rb"(\xef\xbb\xbf)?\s*<")
+_SVG_REFERENCE = re.compile(
+    rb"""<(?:\w+:)?use\s[^<>]*?href\s*=\s*["']([^#"'][^"']*)|@import\s+(?:url\()?["']?([^"');]+)"""
+)
+
+
+def check_svg(svg: bytes) -> None:
+    """WeasyPrint never follows these references, and draws the rest without a word."""
+    if (match := _SVG_REFERENCE.search(svg)) and b"svg" in svg[:4096]:
+        url = (match[1] or match[2]).decode(errors="replace")[:200]
+        detail = f"an SVG image refers to {url!r} by <use> or @import, which is not supported; copy it in"
+        raise JobError(Code.RENDER_EXCEPTION, detail)
 
 
 def base_url(folder: str) -> str:
@@ -53,7 +64,9 @@ class Fetcher:
         try:
             asset = self._source.load(local_url(url), "")
             media_type = _media_type(asset)
-            if _would_be_read_as_raster(asset):
+            if _XML.match(asset.data):
+                check_svg(asset.data)
+            elif _would_be_read_as_raster(asset):
                 limits.check_image(asset)
         except (JobError, Stop) as fault:
             self.fault = self.fault or fault
@@ -70,11 +83,9 @@ def _media_type(asset: Asset) -> str:
 
 def _would_be_read_as_raster(asset: Asset) -> bool:
     """WeasyPrint does not say what it wants a file for, and gives an image to every reader of Pillow's."""
-    if _XML.match(asset.data):
-        return False
     try:
         Image.open(io.BytesIO(asset.data))
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         return False
     except Exception:  # A reader took it for its own and then failed, as on too many pixels.
         return True
