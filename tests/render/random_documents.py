@@ -8,8 +8,9 @@ WORDS = (
 )
 # Each tests a rule of line breaking, or a fallback font.
 ODD_WORDS = (
-    "$5–$10", "1,234.50", "(net)", "e-mail", "and/or", "well-known", "2026-07-03", "No.&nbsp;7", "20%", "R&amp;D",
-    "“quoted”", "a@example.com", "Żółć", "Ελένη", "Дмитро", "Hằng", "12&nbsp;€", "—", "x→y", "due:", "now!", "3×4",
+    "$5–$10", "1,234.50", "(net)", "e-mail", "and/or", "well-known", "2026-07-03", "No.&nbsp;7", "20%",
+    "R&amp;D", "“quoted”", "a@example.com", "Żółć", "Ελένη", "Дмитро", "Hằng", "12&nbsp;€", "—", "x→y",
+    "due:", "now!", "3×4",
 )  # fmt: skip
 COLOURS = ("#145aa0", "#333", "#667", "darkred", "rgb(20, 110, 60)", "#000")
 TINTS = ("#f3f6fa", "#eee", "#ffe9c7", "lightblue", "rgba(0, 0, 0, 0.08)")
@@ -71,7 +72,7 @@ class _Writer:
     def document(self):
         body = self.page_furniture() + self.blocks(self.rng.randint(2, 10), width_px=540, depth=0)
         css = "\n".join([self.page_rule(), self.body_rule(), *self.rules])
-        return f'<!DOCTYPE html>\n<html><head><meta charset="utf-8"><style>\n{css}\n</style></head>\n<body>{body}'
+        return f"<!DOCTYPE html>\n<html><head><style>\n{css}\n</style></head>\n<body>{body}"
 
     def page_rule(self):
         size = self.pick("A4", "A4", "letter", "A5 landscape", "A4 landscape")
@@ -83,11 +84,13 @@ class _Writer:
                         '"Page " counter(page) " of " counter(pages)', "counter(page)", '"Acme Ltd"'
                     )
                     boxes += f" @{edge}-{side} {{ content: {content}; font-size: {self.pick(7, 8, 9)}pt }}"
-        rule = f"@page {{ size: {size}; margin: {self.pick('20mm', '2cm 15mm', '1in', '25mm 18mm 22mm')};{boxes} }}"
+        margin = self.pick("20mm", "2cm 15mm", "1in", "25mm 18mm 22mm")
+        rule = f"@page {{ size: {size}; margin: {margin};{boxes} }}"
         return rule + ("@page :first { margin-top: 35mm }" if self.uses("margin_boxes", 0.2) else "")
 
     def body_rule(self):
-        font = f"{self.pick('9pt', '10pt', '10.5pt', '12px', '13px', '14px')}{self.pick('', '/1.4', '/1.2', '/18px')}"
+        size = self.pick("9pt", "10pt", "10.5pt", "12px", "13px", "14px")
+        font = size + self.pick("", "/1.4", "/1.2", "/18px")
         rule = f"body {{ font: {font} {self.pick(*FAMILIES)}; {self.maybe(0.7, 'margin: 0')} }}"
         if self.uses("variables"):
             rule += f"\n:root {{ --ink: {self.pick(*COLOURS)}; --gap: {self.length(14)} }}"
@@ -247,9 +250,9 @@ class _Writer:
             content = floated + self.paragraph(width_px, depth)
         else:
             sides = ("left", self.pick("left", "right"))
+            widths = ("width: 48%", "width: 200px", "max-width: 45%")
             content = "".join(
-                f"<div{self.styled(f'float: {side}', self.pick('width: 48%', 'width: 200px', 'max-width: 45%'))}>"
-                f"{self.column()}</div>"
+                f"<div{self.styled(f'float: {side}', self.pick(*widths))}>{self.column()}</div>"
                 for side in sides
             )
         if self.uses("generated", 0.6):
@@ -334,8 +337,9 @@ class _Writer:
             self.maybe(0.6, f"border{self.pick('', '-bottom', '-top')}: {self.border()}"),
             self.maybe(0.5, f"vertical-align: {self.pick('top', 'top', 'bottom', 'baseline')}"),
         )
+        frame = self.maybe(0.2, f"border: {self.border()}")
         self.rules += filter(None, (
-            f"#{name} {{ {'; '.join(filter(None, (layout, borders, self.maybe(0.2, f'border: {self.border()}'))))} }}",
+            f"#{name} {{ {'; '.join(filter(None, (layout, borders, frame)))} }}",
             f"#{name} td, #{name} th {{ {'; '.join(filter(None, cell))} }}",
             self.maybe(0.5, f"#{name} th {{ text-align: left; background: {self.pick(*TINTS)} }}"),
             self.maybe(0.3, f"#{name} tr:nth-child(even) {{ background: {self.pick(*TINTS)} }}"),

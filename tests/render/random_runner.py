@@ -18,7 +18,7 @@ from PIL import Image, ImageChops
 from selectolax.lexbor import LexborHTMLParser
 
 from nextpdf_cli.errors import HandOver, JobError
-from nextpdf_cli.render import library_versions
+from nextpdf_cli.render import library_versions, weasy
 from nextpdf_cli.render.source import default_css
 from tests.render import oracle
 from tests.render.random_documents import BASIC, FEATURES, document
@@ -38,7 +38,7 @@ class Judge:
         """`checks_source` suits documents that hide none of their text."""
         self._checks_source = checks_source
         self._cache, self._templates, self._pixels = cache, templates, pixels
-        self._salt = library_versions()["weasyprint"] + default_css() + str(templates)
+        self._salt = f"{library_versions()['weasyprint']}{default_css()}{templates}{_engine_code()}"
 
     def expected(self, html):
         """WeasyPrint's PDF, or its refusal as text."""
@@ -102,6 +102,12 @@ class Judge:
         for column, image in enumerate((one, other, ImageChops.invert(ImageChops.difference(one, other)))):
             sheet.paste(image, (column * one.width, 0))
         sheet.save(path.with_suffix(".png"))
+
+
+def _engine_code():
+    return hashlib.sha256(
+        b"".join(map(Path.read_bytes, sorted(Path(weasy.__path__[0]).glob("*.py"))))
+    ).hexdigest()
 
 
 def _lost_from(html, pdf):

@@ -12,7 +12,7 @@ import pikepdf
 import pytest
 from PIL import Image
 
-from nextpdf_cli.errors import Code, Stop
+from nextpdf_cli.errors import Code, JobError, Stop
 from nextpdf_cli.manifest.model import Input
 from nextpdf_cli.render import library_versions, limits
 from tests.render.jobs import ENGINES, job, refusal, renderer
@@ -135,6 +135,54 @@ def test_what_weasyprint_would_leave_out_is_refused():
     assert "more cells" in refusal(render, job(table))
     assert "right edge" in refusal(render, job("<p style='transform: translate(800px)'>a"))
     assert "U+A500" in refusal(render, job(SVG.format("<text y='10'>ꔀ</text>")))
+
+
+ROWS = "".join(f"<tr><td>row{number}</td></tr>" for number in range(80))
+
+
+@pytest.mark.parametrize("engine", ["auto", "weasyprint"])
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<style>html, body, div {{ height: 100% }}</style><div><table>{}</table></div>",
+        "<table style='float: left'>{}</table>",
+        "<table align=right>{}</table>",
+    ],
+)
+def test_what_a_browser_prints_whole_is_printed_whole(engine, html):
+    renderer("weasyprint")
+    assert len(text_of(renderer(engine).render(job(html.format(ROWS))).data).split()) == 80
+
+
+@pytest.mark.parametrize("engine", ["auto", "weasyprint"])
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<div style='height: 200px'><table>{}</table></div>",
+        "<table style='position: absolute'>{}</table>",
+        "<table style='position: fixed'>{}</table>",
+        "<table><thead>{}</thead><tr><td></table>",
+        "<table><tr><td><table style='float: left'>{}</table></table>",
+    ],
+)
+def test_text_is_never_dropped_at_the_end_of_a_page(engine, html):
+    renderer("weasyprint")
+    try:
+        document = renderer(engine).render(job(html.format(ROWS)))
+    except JobError as error:
+        assert "would be lost" in error.detail or "cut by the bottom edge" in error.detail
+    else:
+        assert len(set(text_of(document.data).split())) == 80
+
+
+def test_text_that_layout_moves_or_shortens_on_purpose_is_no_loss():
+    html = f"""<style>p::first-letter {{ color: red }} p::after {{ content: counter(pages) }}</style>
+        <p style="hyphens: auto; width: 50px; text-transform: uppercase">straße hyphenation soft&shy;ware
+        <span style="float: footnote">note</span><p style="line-clamp: 1">{"word " * 99}
+        <p style="position: running(unused)">a<p style="font-size: 0">a<div style="columns: 2">a<br>b</div>
+        <div style="height: 20px; overflow: hidden"><table>{ROWS}</table></div>
+        <select><option>a<option>b</select><textarea>a</textarea><details><summary>a</summary>b</details>"""
+    assert "note" in text_of(renderer("weasyprint").render(job(html)).data).lower()
 
 
 @both_engines

@@ -1,4 +1,4 @@
-"""A manifest gives the same bytes in any process, order, folder, zone and locale, whatever fonts are there."""
+"""A manifest gives the same bytes in any process, order, folder, zone and locale, on any host's fonts."""
 
 import json
 import os

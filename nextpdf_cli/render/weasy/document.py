@@ -10,12 +10,18 @@ from xml.etree import ElementTree
 
 import pydyf
 import weasyprint
+from weasyprint.css.counters import CounterStyle
+from weasyprint.document import DocumentMetadata
+from weasyprint.formatting_structure.build import build_formatting_structure
+from weasyprint.html import get_html_metadata
+from weasyprint.layout import layout_document
 from weasyprint.logger import LOGGER, PROGRESS_LOGGER
 
 from nextpdf_cli.errors import Code, JobError
 from nextpdf_cli.render import limits
 from nextpdf_cli.render.fonts import family_key, missing_glyph
 from nextpdf_cli.render.source import HtmlSource, Pdf, default_css
+from nextpdf_cli.render.weasy.census import count_text, first_lost_text
 from nextpdf_cli.render.weasy.fetcher import Fetcher, base_url, check_svg, local_url
 from nextpdf_cli.render.weasy.fontconfig import DocumentFonts
 from nextpdf_cli.render.weasy.paper import visible_text
@@ -31,6 +37,11 @@ _LOSSES = {
     "This row has more columns": "a row of a fixed-layout table has {} more cells than the table has columns",
     "Content discarded": "generated content refers to the anchor {}, which does not exist",
 }
+# For two layouts that a browser prints whole: a body as tall as the window, and floats that nothing clears.
+_REPAIRS = """
+html, body { height: auto !important; max-height: none !important }
+html::after { content: "" !important; display: block !important; clear: both !important; height: 1px }
+"""
 _FIXED_DATE = pydyf.String("D:20000101000000Z")
 
 
@@ -41,20 +52,53 @@ class _Html(weasyprint.HTML):  # type: ignore[misc]
 
 def render(source: HtmlSource) -> Pdf:
     fetcher, fonts = Fetcher(source), DocumentFonts(source)
-    options = {"presentational_hints": True}
-    variant = {"pdf_variant": "pdf/ua-1"} if source.conformance == "pdfua-1" else {}
+    variant = {"pdf_variant": "pdf/ua-1", "pdf_tags": True} if source.conformance == "pdfua-1" else {}
+    options = {**weasyprint.DEFAULT_OPTIONS, "presentational_hints": True, **variant}
     with _refusing_losses(fetcher):
-        html = _Html(string=source.html, base_url=base_url(source.base), url_fetcher=fetcher)
-        _prepare_tree(html.etree_element, source.language)
-        document = html.render(font_config=fonts, **options, **variant)
+        document, lost = _lay_out(source, fetcher, fonts, options)
+        if lost is not None:
+            repaired = {**options, "stylesheets": [weasyprint.CSS(string=_REPAIRS)]}
+            document, lost = _lay_out(source, fetcher, fonts, repaired)
+        if lost is not None:
+            raise JobError(
+                Code.RENDER_EXCEPTION,
+                f"the text {lost!r} would be lost at the end of a page: it is in a box that cannot go on to "
+                "the next, such as one with a fixed height, a float, a positioned box or a table's head",
+            )
         document.metadata.lang = source.language
         for number, page in enumerate(document.pages, 1):
             _check_text(page, number, fonts)
             page.links = [_without_virtual_address(*link) for link in page.links]
-        data = document.write_pdf(finisher=_pin_attachment_dates, **options, **variant)
+        data = document.write_pdf(finisher=_pin_attachment_dates, **options)
     if fonts.late_fault:
         raise fonts.late_fault
     return Pdf(data, len(document.pages))
+
+
+def _lay_out(
+    source: HtmlSource, fetcher: Fetcher, fonts: DocumentFonts, options: dict[str, Any]
+) -> tuple[Any, str | None]:
+    """The steps of `HTML.render`, which does not show the boxes before layout. Also gives any text lost."""
+    html = _Html(string=source.html, base_url=base_url(source.base), url_fetcher=fetcher)
+    _prepare_tree(html.etree_element, source.language)
+    counter_styles, profiles = CounterStyle(), dict[str, Any]()
+    context = weasyprint.Document._build_layout_context(html, fonts, counter_styles, profiles, options)
+    root = build_formatting_structure(
+        html.etree_element,
+        context.style_for,
+        context.get_image_from_uri,
+        html.base_url,
+        context.target_collector,
+        counter_styles,
+        context.footnotes,
+    )
+    written = count_text([root])
+    page_boxes = list(layout_document(html, root, context))
+    pages = [weasyprint.Page(box) for box in page_boxes]
+    metadata = DocumentMetadata(**get_html_metadata(html))
+    document = weasyprint.Document(pages, metadata, fetcher, fonts, profiles, options["output_intent"])
+    document._html = html
+    return document, first_lost_text(written, count_text(page_boxes))
 
 
 def _without_virtual_address(kind: str, target: str, *rest: Any) -> tuple[Any, ...]:
