@@ -17,6 +17,7 @@ from nextpdf_cli.errors import Code, JobError
 if TYPE_CHECKING:
     from nextpdf_cli.render.fonts import FontBook
 
+_MAX_URL_CHARS = 4096
 _NOT_LOCAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 
 
@@ -66,6 +67,8 @@ def _path_of(url: str, base: str) -> str:
             f"the address {url[:200]!r} is refused: a document reads only from the templates folder; "
             "copy the file there and name it by a relative path",
         )
+    if len(url) > _MAX_URL_CHARS:
+        raise JobError(Code.RENDER_EXCEPTION, f"the address {url[:40]!r}… is too long to name a file")
     name = unquote(url.partition("#")[0].partition("?")[0])
     if not name:
         raise JobError(Code.RENDER_EXCEPTION, "the document names a file by an empty address")

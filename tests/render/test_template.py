@@ -24,6 +24,10 @@ from tests.render.jobs import filled, job, refusal
         ("net + vat", {"net": "19.90", "vat": "4"}, "23.90"),
         ("(net + vat) | number", {"net": "100", "vat": "20"}, "120"),
         ("lines | sum(attribute='a')", {"lines": [{"a": "0.10"}, {"a": 0.2}]}, "0.30"),
+        ("paid < total", {"paid": "9.50", "total": "10.00"}, "True"),
+        ("0 < total <= 10.0", {"total": "10.00"}, "True"),
+        ("total == 0", {"total": "0.00"}, "True"),
+        ("code == '7'", {"code": "007"}, "False"),
         ("x | round(2)", {"x": 2.665}, "2.67"),
         ("x | round(1, 'floor')", {"x": 2.68}, "2.6"),
         ("'%.2f of %s' | format(x, 'y')", {"x": 2.675}, "2.68 of y"),
@@ -58,6 +62,8 @@ def test_expressions(expression, variables, printed):
         ("lines", {"lines": [1]}, "lines is a list"),
         ("name.title", {"name": "a"}, "name.title is a function"),
         ("'No. ' ~ x", {"x": None}, "x is null"),
+        ("x | urlencode", {"x": None}, "is null"),
+        ("x > 0", {}, "'x' is undefined"),
         ("x | upper", {"x": None}, "x is null"),
         ("[x] | join", {"x": None}, "is null"),
         ("'%s' % x", {"x": None}, "is null"),
@@ -112,6 +118,8 @@ PLACES = [
     "<style>/* it's {{ v }} */ p { margin: 0 }</style>",
     "<style>{% block css %}p { color: {{ v }} }{% endblock %}</style>",
     "{% macro rule(c) %}color: {{ c }}{% endmacro %}<style>p { {{ rule(v) }} }</style>",
+    '<p style="color: {{ v | e }}" title={{ v | escape }}>',
+    '<style>{% macro m() %}p { content: "{{ v }}"; top: 0 }{% endmacro %}{{ m() }}</style>',
     "<!-- {{ v }} --><p>",
 ]
 
@@ -154,6 +162,8 @@ def test_a_block_and_an_include_know_that_they_stand_in_a_stylesheet(tmp_path):
     (tmp_path / "a.css").write_text('p::after { content: "{{ b }}" }')
     child = '{% extends "base.html" %}{% block css %}p { color: {{ a }} }{% endblock %}'
     assert filled(child, templates=tmp_path, a="red", b="&").endswith('"\\26 " }</style>&amp;')
+    footer = '{% extends "base.html" %}{% block css %}p { content: "{{ a }}" }{% endblock %}'
+    assert '"AT\\26 T"' in filled(footer, templates=tmp_path, a="AT&T", b="")
     assert "would add CSS" in refusal(filled, child, templates=tmp_path, a="red; top: 0", b="")
 
 

@@ -12,6 +12,10 @@ from nextpdf_cli.render.template.values import PLAIN_NUMBER, Refused, as_text
 Amount = Callable[[Any], int | Decimal]
 
 _MAX_INTEGER_BITS = 4096
+_COMPARISONS = {
+    "eq": operator.eq, "ne": operator.ne, "lt": operator.lt, "lteq": operator.le, "gt": operator.gt,
+    "gteq": operator.ge,
+}  # fmt: skip
 _CONVERSION = re.compile(r"%(?:\((?P<key>[^)]*)\))?[-+ #0]*\d*(?:\.(?P<places>\d+))?(?P<kind>[a-zA-Z%])")
 
 
@@ -30,6 +34,19 @@ def calculate(sign: str, left: Any, right: Any, amount: Amount) -> Any:
     if type(result) is int and result.bit_length() > _MAX_INTEGER_BITS:
         raise Refused("a calculation gives too large a number")
     return result
+
+
+def compare(test: str, left: Any, right: Any, amount: Amount) -> Any:
+    """As texts, "9.50" would be more than "10.00", and "0.00" not equal to 0."""
+    if isinstance(left, str) or isinstance(right, str):
+        both_are_text = isinstance(left, str) and isinstance(right, str)
+        if _is_numeric(left) and _is_numeric(right) and not (both_are_text and test in ("eq", "ne")):
+            left, right = amount(left), amount(right)
+    return _COMPARISONS[test](left, right)
+
+
+def _is_numeric(value: Any) -> bool:
+    return type(value) in (int, Decimal) or (isinstance(value, str) and bool(PLAIN_NUMBER.fullmatch(value)))
 
 
 def repeat(sequence: Any, count: Any) -> Any:

@@ -137,5 +137,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "join": _join,
     "round": _round,
     "sum": _sum,
+    "urlencode": lambda value: jinja_filters.do_urlencode(
+        value if isinstance(value, dict) else as_text(value)
+    ),
     "$amount": _amount,
 }

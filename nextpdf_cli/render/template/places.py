@@ -99,6 +99,9 @@ class Position:
         return replace(self, css_end=end)
 
 
+IN_STYLESHEET = Position("raw", end="</style", is_css=True)
+
+
 def _opened_by(match: re.Match[str]) -> Position:
     if match[0] == "<!--":
         return Position("raw", end="-->")
@@ -107,8 +110,7 @@ def _opened_by(match: re.Match[str]) -> Position:
 
 def start_of(template_name: str | None) -> Position:
     """A `.css` file is a template only when it is included within `<style>`."""
-    is_css = (template_name or "").lower().endswith(".css")
-    return Position("raw", end="</style", is_css=True) if is_css else Position()
+    return IN_STYLESHEET if (template_name or "").lower().endswith(".css") else Position()
 
 
 def escape_for(place: Place, text: str, name: str, is_authors: bool) -> Markup:

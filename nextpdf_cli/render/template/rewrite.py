@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import nodes
 from jinja2.visitor import NodeTransformer
 
-from nextpdf_cli.render.template.places import Place, start_of
+from nextpdf_cli.render.template.places import IN_STYLESHEET, Place, start_of
 
 # Filters whose refusals name their operand.
 _NAMING_FILTERS = ("money", "number", "date")
@@ -30,6 +30,8 @@ def rewrite(template: nodes.Template, name: str | None) -> nodes.Template:
 class _Rewriter(NodeTransformer):
     def __init__(self, name: str | None, literals: tuple[str, ...]) -> None:
         self._position = start_of(name)
+        # Where this would be if the present file, block or macro turned out to be printed within CSS.
+        self._position_as_css = IN_STYLESHEET
         self._literals = literals
 
     def visit_Output(self, node: nodes.Output) -> Any:
@@ -37,6 +39,7 @@ class _Rewriter(NodeTransformer):
         for child in node.nodes:
             if isinstance(child, nodes.TemplateData):
                 self._position = self._position.after(child.data)
+                self._position_as_css = self._position_as_css.after(child.data)
                 printed: list[nodes.Node] = [nodes.Output([child], lineno=child.lineno)]
             else:
                 printed = self._printed(child)
@@ -46,11 +49,17 @@ class _Rewriter(NodeTransformer):
     def _printed(self, expression: nodes.Expr) -> list[nodes.Node]:
         name, place = _name_of(expression), self._position.place
         calls_macro = isinstance(expression, nodes.Call)
+        # `| e` asks for escaping, and what it gives would pass for trusted markup.
+        asks_escape = isinstance(expression, nodes.Filter) and expression.name in ("e", "escape")
+        if asks_escape:
+            expression = expression.node  # type: ignore[attr-defined]
         expression = self.visit(expression)
-        if place is Place.TEXT:
-            expression = _filtered("$print", expression, name)
+        in_string = self._position_as_css.place is Place.CSS_STRING
+        if place is Place.TEXT and not asks_escape:
+            expression = _filtered("$print", expression, name, in_string)
         else:
-            expression = _filtered("$print_in", expression, name, place.value, self._literals)
+            arguments = (name, place.value, in_string, self._literals, asks_escape)
+            expression = _filtered("$print_in", expression, *arguments)
         if place is Place.AFTER_ANGLE:
             self._position = self._position.after("x")
         output = nodes.Output([expression], lineno=expression.lineno)
@@ -67,7 +76,7 @@ class _Rewriter(NodeTransformer):
         return [enter, node, leave]
 
     def visit_Block(self, node: nodes.Block) -> Any:
-        place = self._position.place
+        place, self._position_as_css = self._position.place, IN_STYLESHEET
         return self._in_place(self.generic_visit(node), place)
 
     def visit_Include(self, node: nodes.Include) -> Any:
@@ -92,9 +101,10 @@ class _Rewriter(NodeTransformer):
 
     def _visit_captured(self, node: nodes.Node) -> Any:
         """Text that is printed elsewhere does not move this place."""
-        position = self._position
+        positions = self._position, self._position_as_css
+        self._position_as_css = IN_STYLESHEET
         self.generic_visit(node)
-        self._position = position
+        self._position, self._position_as_css = positions
         return node
 
     visit_Macro = visit_AssignBlock = _visit_captured
@@ -133,6 +143,18 @@ class _Rewriter(NodeTransformer):
             count = [self.visit(node.right)]
             return nodes.Filter(node.left, "$repeat", count, [], None, None, lineno=node.lineno)
         return self.generic_visit(node)
+
+    def visit_Compare(self, node: nodes.Compare) -> Any:
+        self.generic_visit(node)
+        if any(operand.op in ("in", "notin") for operand in node.ops):
+            return node
+        result: nodes.Expr | None = None
+        left = node.expr
+        for operand in node.ops:
+            test = _filtered("$compare", left, operand.op)
+            test.args.append(left := operand.expr)
+            result = nodes.And(result, test, lineno=node.lineno) if result else test
+        return result
 
     def visit_Call(self, node: nodes.Call) -> Any:
         """`order.items` is the variable's own field, and only `order.items()` is the method."""

@@ -102,17 +102,29 @@ class Sandbox(SandboxedEnvironment):
 
 
 @pass_context
-def _print(context: Any, value: Any, name: str) -> str:
-    text = value if type(value) is str else as_text(value, name)
-    places = context.environment.places
-    return escape_for(places[-1], text, name, is_authors=False) if places else text
+def _print(context: Any, value: Any, name: str, in_css_string: bool) -> str:
+    if context.environment.places:
+        return _print_in(context, value, name, Place.TEXT, in_css_string)
+    return value if type(value) is str else as_text(value, name)
 
 
 @pass_context
-def _print_in(context: Any, value: Any, name: str, place: str, literals: tuple[str, ...]) -> str:
+def _print_in(
+    context: Any,
+    value: Any,
+    name: str,
+    place: str,
+    in_css_string: bool,
+    literals: tuple[str, ...] = (),
+    asks_escape: bool = False,
+) -> str:
     text = as_text(value, name)
-    if not context.eval_ctx.autoescape:
+    if not (context.eval_ctx.autoescape or asks_escape):
         return text
+    if place == Place.TEXT and context.environment.places:
+        place = context.environment.places[-1]
+        if in_css_string and place in (Place.CSS, Place.QUOTED_CSS):
+            place = Place.CSS_STRING
     return escape_for(Place(place), text, name, is_authors=text in literals)
 
 
@@ -121,6 +133,11 @@ _OWN_FILTERS: dict[str, Any] = {
     "$print_in": _print_in,
     "$enter": pass_context(lambda context, place: context.environment.places.append(Place(place))),
     "$leave": pass_context(lambda context, place: context.environment.places.pop()),
+    "$compare": pass_context(
+        lambda context, left, test, right: arithmetic.compare(
+            test, left, right, context.environment.formats.amount
+        )
+    ),
     "$text": as_text,
     "$decimal": Decimal,
     "$repeat": arithmetic.repeat,
