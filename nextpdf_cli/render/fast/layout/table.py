@@ -1,0 +1,187 @@
+"""A table on one page: its repeated head and foot, and as many rows between them as fit."""
+
+from itertools import accumulate
+from math import inf
+from operator import le
+from typing import NamedTuple
+
+from ..boxes.grid import BOTTOM, TOP, half_width
+from ..boxes.model import GROUP, TABLE, Box, Row, Table
+from ..style.computed import AVOID, FORCE
+from . import block
+from .breaking import between, earlier_break
+from .columns import spacing_of
+from .fragments import EPSILON, PLACEHOLDER, Area, Flow, Fragment, RowCopy, TableFragment, Token
+from .rows import Grid, RowPlacer
+
+
+class Placed(NamedTuple):
+    fragments: list[Fragment]
+    resume: Token | None = None
+    forces_break: bool = False
+
+
+def place_table(
+    flow: Flow, table: Table, area: Area, y: float, resume: Token | None, page_is_empty: bool
+) -> Fragment | None:
+    sizes, width, widths = table.used
+    across, down = spacing_of(table.style)
+    fragment = TableFragment(TABLE, table, area.x, y, width + sizes.sides, 0.0)
+    fragment.borders, fragment.insets = sizes.borders, sizes.insets
+    starts = list(accumulate((one + across for one in widths), initial=area.x + sizes.left + across))
+    grid = Grid(
+        starts, [start + one for start, one in zip(starts, widths, strict=False)], width, sizes.height
+    )
+    fragment.column_edges = starts
+    top = y + (sizes.top + down if resume is None else _continue(fragment, table, grid, resume))
+    placer = _Groups(flow, table, grid, down)
+    placed = placer.with_head_and_foot(top, area.bottom, resume, page_is_empty)
+    if placed is None or (placed.resume and table.style.inside == AVOID and not page_is_empty):
+        return None
+    fragment.children, fragment.resume, fragment.forces_break = placed
+    if placed.resume and not table.footer:
+        block.cut_off(fragment, BOTTOM)
+        fragment.open_bottom = bool(placed.resume[1] and placed.resume[1][1])
+    inside = max(sizes.height or 0.0, placer.end - y - fragment.insets[TOP])
+    fragment.height = inside + fragment.insets[TOP] + fragment.insets[BOTTOM]
+    return fragment
+
+
+def _continue(fragment: TableFragment, table: Table, grid: Grid, resume: Token) -> float:
+    """Adjusts a table that began on an earlier page, and returns how far below its top the rows begin."""
+    index, split = resume[1] or (0, None)
+    if table.header:
+        if table.style.collapsed and table.header.children:
+            last: Row = table.header.children[-1]  # type: ignore[assignment]
+            grid.head_border = half_width(last.plan.bottom)
+        return fragment.insets[TOP]
+    block.cut_off(fragment, TOP)
+    fragment.open_top = bool(split)
+    rows = table.children[resume[0]].children
+    row = rows[index] if rows else None
+    return half_width(row.plan.top) if isinstance(row, Row) and not split else 0.0
+
+
+class _Groups:
+    def __init__(self, flow: Flow, table: Table, grid: Grid, spacing: float) -> None:
+        self._flow, self._table, self._grid, self._spacing = flow, table, grid, spacing
+        self.end = 0.0
+
+    def with_head_and_foot(
+        self, y: float, bottom: float, resume: Token | None, page_is_empty: bool
+    ) -> Placed | None:
+        """If no row fits beside them on an empty page, the foot and then the head are left out."""
+        table = self._table
+        head, foot = (
+            self._repeated(box, y, bottom if page_is_empty else inf) for box in (table.header, table.footer)
+        )
+        bodies = [
+            box
+            for box in table.children[resume[0] if resume else 0 :]
+            if box not in (table.header, table.footer)
+        ]
+        while head or foot:
+            head_room, foot_room = (one.height + self._spacing if one else 0.0 for one in (head, foot))
+            unbreakable = bool(bodies) and bodies[0].style.inside == AVOID
+            placed = self._bodies(y + head_room, bottom - foot_room, resume, unbreakable)
+            if not page_is_empty or not bodies or (placed and placed.fragments):
+                if foot:
+                    foot.move(0.0, self.end - foot.y)
+                    self.end += foot_room
+                return placed and placed._replace(
+                    fragments=[one for one in (head, *placed.fragments, foot) if one]
+                )
+            head, foot = (head if foot else None), None
+        return self._bodies(y, bottom, resume, page_is_empty)
+
+    def _repeated(self, box: Box | None, y: float, bottom: float) -> Fragment | None:
+        fragment = self._group(box, y, bottom, None, False) if box else None
+        return fragment if fragment and fragment.resume is None else None
+
+    def _bodies(self, y: float, bottom: float, resume: Token | None, page_is_empty: bool) -> Placed | None:
+        table, groups = self._table, list[Fragment]()
+        start, inner = resume or (0, None)
+        self.end = y
+        for index in range(start, len(table.children)):
+            box = table.children[index]
+            if box is table.header or box is table.footer:
+                continue
+            if groups and between(groups[-1].box, box) == FORCE:
+                return Placed(groups, (index, None), True)
+            group = self._group(box, self.end, bottom, inner, page_is_empty)
+            if group is None:
+                return _break_before(groups, box, index, page_is_empty)
+            group.index, inner, page_is_empty = index, None, False
+            groups.append(group)
+            self.end += group.height + self._spacing
+            if group.resume is not None:
+                return Placed(groups, (index, group.resume), group.forces_break)
+        return Placed(groups)
+
+    def _group(
+        self, box: Box, y: float, bottom: float, resume: Token | None, page_is_empty: bool
+    ) -> Fragment | None:
+        placed, end = self._rows(box, y, bottom, resume, page_is_empty)
+        if placed is None:
+            return None
+        if placed.resume and not page_is_empty and (box.style.inside == AVOID or not placed.fragments):
+            return None
+        grid = self._grid
+        height = end - y - (self._spacing if placed.fragments else 0.0)
+        fragment = Fragment(GROUP, box, grid.starts[0], y, grid.ends[-1] - grid.starts[0], height)
+        fragment.children, fragment.resume, fragment.forces_break = placed
+        return fragment
+
+    def _rows(
+        self, group: Box, y: float, bottom: float, resume: Token | None, page_is_empty: bool
+    ) -> tuple[Placed | None, float]:
+        boxes: list[Row] = group.children  # type: ignore[assignment]
+        start, split = resume or (0, None)
+        placer, originals, spacing = (
+            RowPlacer(self._flow, self._grid, bottom),
+            self._grid.originals,
+            self._spacing,
+        )
+        rows: list[Fragment] = []
+        limit = bottom + EPSILON
+        for index in range(start, len(boxes)):
+            box = boxes[index]
+            if rows and (box.before == FORCE or rows[-1].box.after == FORCE):
+                return Placed(rows, (index, None), True), y
+            texts = box.texts
+            key = (
+                None if texts is None or split else (box.plan, *map(bool, texts)) if "" in texts else box.plan
+            )
+            original, rooms = originals.get(key) or (None, ())
+            if original and y + original.height + spacing <= limit and all(map(le, box.text_widths, rooms)):
+                row: Fragment = RowCopy(box, original, y)
+            else:
+                alone = page_is_empty and not rows
+                row = placer.place(box, index, y, split, alone)
+                if not _stays(row, alone, y + row.height + (0.0 if row.resume else spacing) <= limit):
+                    return _break_before(rows, box, index, page_is_empty), y
+                if key and not row.resume:
+                    placer.keep_as_original(key, box, row)
+            row.index, split = index, None
+            rows.append(row)
+            if row.resume:
+                return Placed(rows, (index, row.resume)), y + row.height
+            y += row.height + spacing
+        return Placed(rows), y
+
+
+def _stays(row: Fragment, alone: bool, fits: bool) -> bool:
+    if row.resume is None:
+        return fits or alone
+    if not any(child.kind != PLACEHOLDER for cell in row.children for child in cell.children):
+        return False
+    avoided = AVOID in (row.style.inside, *(cell.style.inside for cell in row.children))
+    return alone or (fits and not avoided)
+
+
+def _break_before(placed: list[Fragment], box: Box, index: int, page_is_empty: bool) -> Placed | None:
+    if placed and between(placed[-1].box, box) != AVOID:
+        return Placed(placed, (index, None))
+    if earlier := earlier_break(placed):
+        return Placed(*earlier)
+    return Placed(placed, (index, None)) if page_is_empty else None

@@ -1,0 +1,66 @@
+"""A PDF file, assembled by ReportLab from objects that are already written out.
+
+This uses ReportLab below its canvas, which would format each object anew for each document.
+"""
+
+import zlib
+from typing import Any
+
+from reportlab.pdfbase import pdfdoc
+
+# Page content is made of few patterns, and a harder search for them gains little.
+_CONTENT_COMPRESSION = 2
+
+
+class PdfFile:
+    def __init__(self) -> None:
+        self._objects: list[bytes] = []
+
+    def reserve(self) -> int:
+        """The number of an object that is written later."""
+        self._objects.append(b"")
+        return len(self._objects)
+
+    def add(self, entries: str, number: int = 0) -> str:
+        """Adds a dictionary, and returns the reference to it."""
+        return self._put(f"<<{entries}>>".encode("ascii"), number)
+
+    def add_stream(self, entries: str, data: bytes) -> str:
+        return self._put(b"<<%b/Length %d>>\nstream\n%b\nendstream" % (entries.encode(), len(data), data), 0)
+
+    def add_content(self, entries: str, operators: str) -> str:
+        data = zlib.compress(operators.encode("latin-1"), _CONTENT_COMPRESSION)
+        return self.add_stream(f"{entries}/Filter/FlateDecode", data)
+
+    def _put(self, body: bytes, number: int) -> str:
+        number = number or self.reserve()
+        self._objects[number - 1] = body
+        return f"{number} 0 R"
+
+    def finish(self, catalog: str, info: str, identifier: str) -> bytes:
+        file: Any = pdfdoc.PDFFile((1, 7))
+        places = _Places()
+        for number, body in enumerate(self._objects, 1):
+            places.idToObjectNumberAndVersion[number] = (number, 0)
+            places.idToOffset[number] = file.add(b"%d 0 obj\n%b\nendobj\n" % (number, body))
+        table = pdfdoc.PDFCrossReferenceTable()
+        table.addsection(0, list(places.idToOffset))
+        start = file.add(table.format(places))
+        identifiers = f"[<{identifier}><{identifier}>]"
+        size = len(self._objects) + 1
+        file.add(pdfdoc.PDFTrailer(start, Size=size, Root=catalog, Info=info, ID=identifiers).format(places))
+        return bytes(file.format(places))
+
+
+class _Places:
+    """What ReportLab's cross-reference table asks of a document."""
+
+    def __init__(self) -> None:
+        self.idToObjectNumberAndVersion: dict[int, tuple[int, int]] = {}
+        self.idToOffset: dict[int, int] = {}
+
+
+def text_string(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return "(" + text.replace("\\", "\\\\").replace("(", "\\(").replace(")", "\\)") + ")"
+    return f"<FEFF{text.encode('utf-16-be', 'replace').hex()}>"
