@@ -82,6 +82,16 @@ class Stop(CommandError):
     exit_code = 4
 
 
+class StorageStop(Stop):
+    """Storage would not take, or answer for, the job at this offset."""
+
+    def __init__(self, offset: int, cause: Stop) -> None:
+        super().__init__(
+            f"The job at offset {offset} could not be committed: {str(cause).removesuffix('.')}."
+        )
+        self.offset = offset
+
+
 class RunLocked(CommandError):
     exit_code = 5
 
@@ -90,3 +100,12 @@ class WrongInput(CommandError):
     """The input or target is not the one that the run began with."""
 
     exit_code = 6
+
+
+class Interrupted(BaseException):
+    """SIGINT or SIGTERM arrived. Like KeyboardInterrupt, no handler of ordinary errors swallows it."""
+
+    def __init__(self, signal_number: int) -> None:
+        super().__init__(signal_number)
+        self.signal_number = signal_number
+        self.exit_code = 128 + signal_number

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from nextpdf_cli.errors import JobError
 from nextpdf_cli.signers import Signer
 
 
@@ -86,3 +87,48 @@ class Published:
 
     sha256: str
     reused: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    """What a job asks for, without its data. For a faulty manifest, as much of it as could be read."""
+
+    # JSON text, so that 7 and "7" stay apart.
+    job_id: str | None
+    idempotency_key: str
+    tenant: str = ""
+    document: str = ""
+    object_key: str = ""
+    fingerprint: bytes = b""
+    # Stands for the target, the tenant and the idempotency key together.
+    mark: bytes = b""
+    overwrite: bool = False
+    # False for a faulty manifest, and for `overwrite` with no explicit key, which is always rendered.
+    deduplicated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    sha256: str
+    size_bytes: int
+    page_count: int
+    reused: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    line: Line
+    request: Request
+    status: Status
+    attempts: int = 0
+    receipt: Receipt | None = None
+    error: JobError | None = None
+    # The operator gave the job up, so whether its bytes were stored is not known.
+    given_up: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    number: int
+    # One JSON object, without a newline.
+    body: bytes

@@ -24,8 +24,9 @@ class Result:
 class Engine(Protocol):
     """One thread drives an engine; only `wake` may be called from others."""
 
-    # How many times tasks were handed to workers.
-    handoffs: int
+    @property
+    def handoffs(self) -> int:
+        """How many times tasks were handed to workers."""
 
     @property
     def unanswered(self) -> int:

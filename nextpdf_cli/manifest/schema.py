@@ -32,7 +32,7 @@ def _object(fields: Schema, *, required: tuple[str, ...] = (), one_of: list[tupl
 
 
 def _or_null(schema: Schema) -> Schema:
-    notes = {key: schema[key] for key in ("description", "default") if key in schema}
+    notes: Schema = {key: schema[key] for key in ("description", "default") if key in schema}
     return {**notes, "anyOf": [{key: schema[key] for key in schema if key not in notes}, {"type": "null"}]}
 
 

@@ -30,7 +30,9 @@ def check_spools(spools: Sequence[str]) -> None:
 def remembered_spools(spools: Sequence[str]) -> list[str]:
     """Names that mean the same in another process and folder. A shell's pipe has none."""
     piped = ("/dev/fd/", "/dev/stdin", "/proc/self/fd/")
-    return [STDIN if spool == STDIN or spool.startswith(piped) else os.path.abspath(spool) for spool in spools]
+    return [
+        STDIN if spool == STDIN or spool.startswith(piped) else os.path.abspath(spool) for spool in spools
+    ]
 
 
 class SpoolFile:
@@ -76,7 +78,7 @@ class SpoolFile:
                 yield chunk
 
     def _unchanged(self, file: io.FileIO) -> Iterator[bytes]:
-        """A file may grow. One rewritten in place would give the head of one spool and the tail of another."""
+        """A file may grow. One rewritten in place would give one spool's head and another's tail."""
         descriptor, previous, position = file.fileno(), b"", file.tell()
         opened = os.fstat(descriptor)
         while True:

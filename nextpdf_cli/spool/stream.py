@@ -54,12 +54,15 @@ class Stream:
                     "it was not consumed. Complete the input; adding a newline alone dead-letters the line."
                 ) from None
             except NotJsonLines as verdict:
-                error = WrongInput if self.offset < self._furthest.offset else Stop if self.offset else UsageError
+                error = (
+                    WrongInput if self.offset < self._furthest.offset else Stop if self.offset else UsageError
+                )
                 raise error(f"{file.name} {verdict}") from None
         if self.offset < self._furthest.offset:
             raise Stop(
-                f"The input ends after {self.offset:,} jobs, but the run had reached {self._furthest.offset:,}. "
-                "It is cut short, or it may be another spool. Give the whole input again."
+                f"The input ends after {self.offset:,} jobs, but the run had reached "
+                f"{self._furthest.offset:,}. It is cut short, or it may be another spool. "
+                "Give the whole input again."
             )
 
     def _number(self, texts: list[bytes], spool: str, first_number: int) -> list[Line]:
@@ -89,3 +92,24 @@ class Stream:
                     f"{self.offset:,} jobs. Nothing was written. Give the original input, or run this one "
                     "under a new --run-id, which skips the jobs that are already done."
                 )
+
+
+def as_expected(stream: Stream, expect: int | None) -> Iterator[list[Line]]:
+    """The stream's batches, ending in a Stop unless it holds the jobs expected, or at least one."""
+    for batch in stream.batches():
+        if expect is not None and stream.offset > expect:
+            yield [line for line in batch if line.offset <= expect]
+            raise Stop(
+                f"The input holds more than the {expect:,} jobs expected; the rest were not consumed. "
+                "If they belong to it, give the right --expect."
+            )
+        yield batch
+    if expect is None and not stream.offset:
+        raise Stop(
+            "The input is empty, as it would be if its producer had died. If that is right, add --expect 0."
+        )
+    if expect is not None and stream.offset < expect:
+        raise Stop(
+            f"The input holds {stream.offset:,} of the {expect:,} jobs expected. "
+            "Complete it, or give the right --expect."
+        )

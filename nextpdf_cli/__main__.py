@@ -1,0 +1,3 @@
+from nextpdf_cli.cli import main
+
+main()

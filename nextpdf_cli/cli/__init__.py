@@ -1,0 +1,70 @@
+"""The commands: the only code that prints or exits. Errors become exit codes here."""
+
+import io
+import os
+import signal
+import sys
+import threading
+import traceback
+from types import FrameType
+from typing import NoReturn
+
+from nextpdf_cli.errors import CommandError, Interrupted
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def main() -> NoReturn:
+    for number in _SIGNALS:
+        signal.signal(number, _interrupt)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = _dispatch()
+        _ignore_signals()
+    except Interrupted as interrupted:
+        code = interrupted.exit_code
+    if code and threading.active_count() > 1:
+        # A thread may be stuck in storage, and Python would wait for it. Ending now is as safe as a crash.
+        os._exit(code)
+    sys.exit(code)
+
+
+def _dispatch() -> int:
+    # Imported here, so that a signal during start-up already finds its handler.
+    from nextpdf_cli.cli import output
+    from nextpdf_cli.cli.app import app
+
+    try:
+        try:
+            app(prog_name="nextpdf")
+        finally:
+            output.flush()
+    except SystemExit as leaving:
+        return int(leaving.code or 0)
+    except output.ReaderGone:
+        return 128 + signal.SIGPIPE
+    except CommandError as error:
+        output.warn(f"nextpdf: {output.sentence(error)}")
+        return error.exit_code
+    except Exception as error:
+        # The exception's own text may quote a job's data, so only its type and its place are shown.
+        for line in "".join(traceback.format_tb(error.__traceback__)).splitlines():
+            output.warn(line)
+        output.warn(
+            f"nextpdf: {type(error).__name__}: this is a bug. A run is safe to resume. Please report it."
+        )
+        return 1
+    return 0
+
+
+def _interrupt(number: int, _: FrameType | None) -> None:
+    # A second signal must not break into the clean-up, which takes seconds at most.
+    _ignore_signals()
+    raise Interrupted(number)
+
+
+def _ignore_signals() -> None:
+    for number in _SIGNALS:
+        signal.signal(number, signal.SIG_IGN)

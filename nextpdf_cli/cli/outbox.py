@@ -1,0 +1,112 @@
+"""nextpdf outbox drain, nextpdf outbox status"""
+
+import hashlib
+import os
+import re
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from nextpdf_cli.cli import output, parameters
+from nextpdf_cli.cli.output import command, counted
+from nextpdf_cli.cli.parameters import with_settings
+from nextpdf_cli.errors import Stop, UsageError
+from nextpdf_cli.relay import drain as relaying
+from nextpdf_cli.relay.folder import FolderRelay
+from nextpdf_cli.relay.stream import StreamRelay
+from nextpdf_cli.settings import Settings, Sources, kinds
+from nextpdf_cli.state import outbox, runs
+from nextpdf_cli.state.clock import now_ms, rfc3339
+from nextpdf_cli.state.database import Database
+from nextpdf_cli.state.runs import Run
+
+OfRun = Annotated[str | None, typer.Option("--run-id", metavar="ID", help="Only this run's events.")]
+
+
+@with_settings("to", "webhook_secret_file", "webhook_timeout", "webhook_attempts", *parameters.STATE, "quiet")
+def drain(
+    sources: Sources,
+    run_id: OfRun = None,
+    replay: Annotated[bool, typer.Option("--replay", help="Send delivered events again too.")] = False,
+) -> None:
+    """Deliver pending events in the order saved, at least once."""
+    settings = sources.settings()
+    relay = _relay(settings)
+    with Database.open(settings.state_dir) as database:
+        run = _run(database, run_id, settings)
+        try:
+            count = relaying.drain(database, run, relay, replay=replay)
+        except Stop as stop:
+            raise Stop(f"{stop} The rest stay pending: run the same command again.") from None
+    if settings.to != "-" and settings.json:
+        output.say_json({"delivered": count})
+    elif settings.to != "-" and not settings.quiet:
+        output.say(f"Delivered {counted(count, 'event')}.")
+
+
+@with_settings(*parameters.STATE)
+def status(sources: Sources, run_id: OfRun = None) -> None:
+    """Count the pending events, and give the age of the oldest."""
+    settings = sources.settings()
+    with Database.open(settings.state_dir) as database:
+        backlog = outbox.backlog(database, _run(database, run_id, settings))
+    oldest_ms = backlog.oldest_pending_at_ms
+    age_s = None if oldest_ms is None else max(0, now_ms() - oldest_ms) // 1000
+    if settings.json:
+        output.say_json(
+            {
+                "pending": backlog.pending,
+                "delivered": backlog.delivered,
+                "oldest_pending_at": None if oldest_ms is None else rfc3339(oldest_ms),
+                "oldest_pending_age_seconds": age_s,
+            }
+        )
+        return
+    oldest = "" if age_s is None else f", the oldest for {_duration(age_s)}"
+    output.say(f"{counted(backlog.pending, 'event')} pending{oldest}; {backlog.delivered:,} delivered.")
+    if backlog.pending:
+        options = ("--run-id", run_id) if run_id else ()
+        output.say(f"To deliver them: {command('outbox drain', settings.state_dir, *options)}")
+
+
+def _run(database: Database, run_id: str | None, settings: Settings) -> Run | None:
+    if run_id is not None:
+        return runs.require(database, run_id, settings.state_dir)
+    if database.folder is None:
+        output.warn(f"There are no runs in the state folder {settings.state_dir}.")
+    return None
+
+
+def _duration(seconds: int) -> str:
+    for unit, size_s in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * size_s:
+            return counted(seconds // size_s, unit)
+    return counted(seconds, "second")
+
+
+def _relay(settings: Settings) -> relaying.Relay:
+    if settings.to == "-":
+        return StreamRelay(1)
+    if re.match(r"(?i)https?://", settings.to):
+        from nextpdf_cli.relay.webhook import WebhookRelay
+
+        retry = replace(settings.retry, max_attempts=settings.webhook_attempts)
+        return WebhookRelay(
+            settings.to, secret=_secret(settings), timeout_s=settings.webhook_timeout, retry=retry
+        )
+    # Events delivered to a folder named "https:" or "localhost:8080" would be as good as lost.
+    if ":" in settings.to.partition("/")[0]:
+        raise UsageError("--to must be -, a folder, or a URL that starts with https:// or http://.")
+    writer = hashlib.sha256(os.fsencode(f"{os.uname().nodename} {settings.state_dir.resolve()}")).hexdigest()
+    return FolderRelay(kinds.path(settings.to), writer[:16])
+
+
+def _secret(settings: Settings) -> str | None:
+    if not (path := settings.webhook_secret_file):
+        return settings.webhook_secret
+    try:
+        # An empty file must not switch signing off.
+        return path.read_text(encoding="utf-8-sig", errors="replace") or " "
+    except OSError as error:
+        raise UsageError(f"--webhook-secret-file {path} cannot be read: {error.strerror}.") from None

@@ -1,0 +1,74 @@
+"""Parameters that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import MISSING, fields
+from typing import Annotated, Any
+
+import typer
+
+from nextpdf_cli.settings import OPTIONS, Settings, Sources
+from nextpdf_cli.settings.sources import flag_of
+
+Command = Callable[..., None]
+
+RunId = Annotated[str, typer.Argument(metavar="RUN_ID", help="The run.", show_default=False)]
+Spools = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[SPOOL]...", help="JSONL files, read as one stream. None, or -, is stdin."),
+]
+RememberedSpools = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[SPOOL]...", help="Where the run's input is now, if it has moved. - is stdin."),
+]
+
+STATE = ("state_dir", "config", "json")
+STORAGE = ("storage_class", "sse", "kms_key")
+RENDERING = ("templates", "engine", "watermark")
+WORKERS = tuple(name for name, option in OPTIONS.items() if option.group == "Workers")
+LABELS = ("tenant_field", "document_field")
+PROCESSING = ("max_dead_letters", "checkpoint_interval", "emit_skipped")
+REPORTING = ("metrics_file", "quiet")
+
+_DEFAULTS = {each.name: each.default for each in fields(Settings)}
+
+
+def with_settings(*names: str, remembered: bool = False) -> Callable[[Command], Command]:
+    """Give a command a flag for each of these settings. It receives them as its `sources`.
+
+    With `remembered`, the help says that a run's own values are the defaults.
+    """
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def call(**arguments: Any) -> None:
+            flags = {name: value for name in names if (value := arguments.pop(name)) is not None}
+            command(sources=Sources(flags), **arguments)
+
+        own = [each for each in inspect.signature(command).parameters.values() if each.name != "sources"]
+        parameters = [*own, *(_parameter(name, remembered) for name in names)]
+        call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        call.__annotations__ = {each.name: each.annotation for each in parameters}
+        return call
+
+    return decorate
+
+
+def _parameter(name: str, remembered: bool) -> inspect.Parameter:
+    """Every flag defaults to None, which tells a flag that was given from one that was not."""
+    option, default = OPTIONS[name], _DEFAULTS[name]
+    shown = option.default_text or ("" if default in (None, False, MISSING) else str(default))
+    flag = flag_of(name)
+    if not option.metavar and option.remembered:
+        flag += f"/--no-{flag[2:]}"
+    info = typer.Option(
+        flag,
+        metavar=option.metavar or None,
+        help=option.help
+        + (f" Default: {shown}." if shown and not (remembered and option.remembered) else ""),
+        rich_help_panel=option.group,
+        show_default=False,
+    )
+    annotation: Any = Annotated[str | None, info] if option.metavar else Annotated[bool | None, info]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

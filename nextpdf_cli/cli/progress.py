@@ -1,0 +1,96 @@
+"""What a run shows while it goes on: its id, a bar on a terminal, and the metrics file."""
+
+import contextlib
+import os
+import time
+from typing import TYPE_CHECKING, Self
+
+from nextpdf_cli.cli.output import warn
+from nextpdf_cli.errors import UsageError
+from nextpdf_cli.processor.metrics import write_metrics
+from nextpdf_cli.processor.summary import Summary
+
+if TYPE_CHECKING:
+    import rich.progress
+
+_REDRAW_S = 0.2
+_METRICS_S = 1.0
+
+
+class Progress:
+    def __init__(self, *, announce: bool = False) -> None:
+        self._announce = announce
+        self._begun = False
+        self._bar: rich.progress.Progress | None = None
+        self._drawn_s = self._metrics_s = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar:
+            with contextlib.suppress(OSError):
+                self._bar.stop()
+
+    def show(self, summary: Summary) -> None:
+        now = time.monotonic()
+        if not self._begun:
+            self._begin(summary)
+        if self._bar and now - self._drawn_s >= _REDRAW_S:
+            self._drawn_s = now
+            self._draw(self._bar, summary)
+        if summary.settings.metrics_file and now - self._metrics_s >= _METRICS_S:
+            self._metrics_s = now
+            # Documents matter more than metrics. If it still fails at the end, the report says so.
+            with contextlib.suppress(OSError):
+                write_metrics(summary.settings.metrics_file, summary, None)
+
+    def _begin(self, summary: Summary) -> None:
+        self._begun, settings = True, summary.settings
+        if settings.metrics_file and (
+            settings.metrics_file.is_dir() or not settings.metrics_file.parent.is_dir()
+        ):
+            raise UsageError(
+                f"--metrics-file {settings.metrics_file} must be a file in a folder that exists."
+            )
+        if settings.quiet:
+            return
+        if self._announce:
+            warn(f"run id: {summary.run_id}")
+        if os.isatty(2):
+            self._bar = _start_bar()
+
+    def _draw(self, bar: "rich.progress.Progress", summary: Summary) -> None:
+        counts = f"{summary.committed:,} ok"
+        counts += f" {summary.skipped:,} skipped" if summary.skipped else ""
+        counts += f" {summary.dead_lettered:,} dead" if summary.dead_lettered else ""
+        # Fast-forwarded jobs are left out, or they would count towards the rate.
+        total = summary.expected_jobs and summary.expected_jobs - summary.fast_forwarded
+        [task] = bar.tasks
+        with contextlib.suppress(OSError):
+            rate = f"{task.speed or 0:,.0f}/s"
+            bar.update(task.id, total=total, completed=summary.done, counts=counts, rate=rate, refresh=True)
+
+
+def _start_bar() -> "rich.progress.Progress":
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.BarColumn(bar_width=None),
+        progress.TaskProgressColumn(),
+        progress.TextColumn("{task.fields[counts]}"),
+        progress.TextColumn("{task.fields[rate]}", style="progress.data.speed"),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        expand=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    bar.add_task("", total=None, counts="", rate="")
+    bar.start()
+    # A kill could not give the cursor back.
+    bar.console.show_cursor(True)
+    return bar

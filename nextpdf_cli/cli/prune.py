@@ -1,0 +1,46 @@
+"""nextpdf prune"""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from nextpdf_cli.cli import output, parameters
+from nextpdf_cli.cli.output import counted
+from nextpdf_cli.cli.parameters import with_settings
+from nextpdf_cli.errors import UsageError
+from nextpdf_cli.settings import Sources
+from nextpdf_cli.state import pruning
+from nextpdf_cli.state.clock import now_ms
+from nextpdf_cli.state.database import Database
+
+
+@with_settings("older_than", *parameters.STATE, "quiet")
+def prune(
+    sources: Sources,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be removed.")] = False,
+    forget_marks: Annotated[
+        bool,
+        typer.Option(
+            "--forget-marks", help="Remove old idempotency marks too: their jobs could then run again."
+        ),
+    ] = False,
+) -> None:
+    """Remove old finished runs and delivered events, and give the space back."""
+    settings = sources.settings()
+    if settings.older_than is None:
+        raise UsageError("Say what is old, such as: --older-than 90d")
+    with Database.open(settings.state_dir) as database:
+        if database.folder is None:
+            output.warn(f"There are no runs in the state folder {settings.state_dir}.")
+        before_ms = now_ms() - settings.older_than * 1000
+        pruned = pruning.prune(database, before_ms, forget_marks=forget_marks, dry_run=dry_run)
+    if settings.json:
+        output.say_json({"dry_run": dry_run, **asdict(pruned)})
+    elif not settings.quiet:
+        counts = f"{counted(len(pruned.runs), 'run')}, {counted(pruned.events, 'event')}"
+        counts += f" and {counted(pruned.marks, 'mark')}"
+        freed = f"Removed {counts}, which freed {pruned.freed_bytes / 1e6:,.1f} MB."
+        output.say(f"Would remove {counts}." if dry_run else freed)
+        for run_id, reason in pruned.kept.items():
+            output.say(f"The run {run_id} stays, since {reason}.")

@@ -1,0 +1,94 @@
+"""How a run ended, and what to type next."""
+
+import contextlib
+import signal
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from nextpdf_cli.cli import output
+from nextpdf_cli.cli.output import command, counted, warn
+from nextpdf_cli.errors import Interrupted, Stop, StorageStop
+from nextpdf_cli.processor.metrics import write_metrics
+from nextpdf_cli.processor.summary import Summary
+from nextpdf_cli.spool import STDIN
+
+_REASONS_SHOWN = 3
+
+
+def report(summary: Summary, *, redriven: bool = False) -> int:
+    """Print the summary, and return the exit code."""
+    settings, code = summary.settings, summary.exit_code
+    if settings.metrics_file:
+        try:
+            write_metrics(settings.metrics_file, summary, code)
+        except OSError as error:
+            warn(f"nextpdf: The metrics file {settings.metrics_file} cannot be written: {error.strerror}.")
+    # The exit code tells how the run went, even if nobody reads the summary.
+    with contextlib.suppress(output.ReaderGone, Stop):
+        if settings.json:
+            output.say_json(summary.as_json())
+        elif code or not settings.quiet:
+            sentences = list(_sentences(summary, redriven))
+            for line in sentences if sys.stdout.isatty() else [" ".join(sentences)]:
+                output.say(line)
+        output.flush()
+    for line in (*_about_dead_letters(summary), *_about_stop(summary, redriven)):
+        warn(line)
+    return code
+
+
+def how_to_resume(run_id: str, spools: Sequence[str], state_dir: Path) -> str:
+    lead = "To resume, pipe the same input into" if STDIN in spools else "To resume"
+    return f"{lead}: {command('resume', state_dir, run_id=run_id)}"
+
+
+def about_handovers(handovers: Counter[str]) -> str:
+    reasons = "; ".join(f"{reason} ({count:,})" for reason, count in handovers.most_common(_REASONS_SHOWN))
+    return f"{counted(handovers.total(), 'document')} handed over to the slower WeasyPrint, for: {reasons}."
+
+
+def _sentences(summary: Summary, redriven: bool) -> Iterator[str]:
+    counts = f"{summary.committed:,} committed"
+    counts += f" ({summary.reuses:,} already stored)" if summary.reuses else ""
+    counts += f", {summary.skipped:,} skipped, {summary.dead_lettered:,} "
+    counts += "failed again" if redriven else "dead-lettered"
+    counts += f", {summary.fast_forwarded:,} done before" if summary.fast_forwarded else ""
+    ending = "finished" if summary.finished else "stopped"
+    subject = "Redrive of" if redriven else "Run"
+    yield f"{subject} {summary.run_id} {ending} in {summary.elapsed_s:.1f} s: {counts}."
+    if summary.handovers:
+        yield about_handovers(summary.handovers)
+    if summary.skipped:
+        yield "Skipped jobs repeat a request that was already committed to this target."
+        if summary.resumable:
+            repair = command("verify", summary.settings.state_dir, "--repair", run_id=summary.run_id)
+            yield f"To deliver missing ones again: {repair}"
+
+
+def _about_dead_letters(summary: Summary) -> Iterator[str]:
+    for code, count in summary.codes.most_common():
+        spool, number = summary.first_failures[code]
+        yield f"{counted(count, 'job')}: {code}, {code.meaning} (first at {spool}:{number})."
+    if summary.open_dead_letters and summary.resumable:
+        listing = command("dlq list", summary.settings.state_dir, "--run-id", summary.run_id)
+        still_open = counted(summary.open_dead_letters, "open dead letter")
+        yield f"The run has {still_open}. For the causes: {listing}"
+    elif summary.dead_lettered:
+        yield "--no-crash-safe keeps no dead letters. nextpdf validate --render gives the causes."
+
+
+def _about_stop(summary: Summary, redriven: bool) -> Iterator[str]:
+    stop, state_dir = summary.stop, summary.settings.state_dir
+    if stop is None:
+        return
+    cause = f"Stopped by {signal.Signals(stop.signal_number).name}" if isinstance(stop, Interrupted) else stop
+    yield f"nextpdf: {output.sentence(cause)}"
+    if redriven or not summary.resumable:
+        yield "To go on, run the same command again."
+        return
+    yield how_to_resume(summary.run_id, summary.spools, state_dir)
+    if isinstance(stop, StorageStop):
+        give_up = command("resume", state_dir, "--give-up", str(stop.offset), run_id=summary.run_id)
+        yield f"If storage refuses only this job, dead-letter it: {give_up}"

@@ -1,0 +1,84 @@
+"""nextpdf verify"""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from nextpdf_cli.cli import output, parameters
+from nextpdf_cli.cli.output import command, counted
+from nextpdf_cli.cli.parameters import RememberedSpools, RunId, with_settings
+from nextpdf_cli.settings import Sources
+from nextpdf_cli.spool import STDIN, check_spools
+from nextpdf_cli.state import runs
+from nextpdf_cli.state.database import Database
+
+if TYPE_CHECKING:
+    from nextpdf_cli.processor.verify import Finding
+
+
+@with_settings(
+    *parameters.STORAGE,
+    "templates",
+    "engine",
+    *parameters.WORKERS,
+    *parameters.STATE,
+    "quiet",
+    remembered=True,
+)
+def verify(
+    sources: Sources,
+    run_id: RunId,
+    spools: RememberedSpools = None,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Render missing objects again, and publish those that match.")
+    ] = False,
+) -> None:
+    """Check each object that a run committed or skipped against its newest receipt."""
+    from nextpdf_cli.processor.session import open_destination, spools_of
+    from nextpdf_cli.processor.verify import ALTERED, MISSING, REPAIRED, Verifier
+
+    state_dir = sources.settings().state_dir
+    problems: Counter[str] = Counter()
+    with Database.open(state_dir) as database, Database.temporary() as scratch:
+        run = runs.require(database, run_id, state_dir)
+        settings = sources.settings(run.settings)
+        with open_destination(settings, run) as destination:
+            verifier = Verifier(database, scratch, run, destination, settings)
+            checked = verifier.check()
+            if repair and verifier.can_repair():
+                check_spools(spools := spools or list(spools_of(run)))
+                verifier.repair(spools)
+        for finding in verifier.findings():
+            problems[finding.problem] += 1
+            _say(finding, as_json=settings.json)
+    output.flush()
+    if problems or not settings.quiet:
+        counts = ", ".join(
+            f"{problems[each]:,} {each}" for each in (MISSING, ALTERED, REPAIRED)[: 2 + repair]
+        )
+        (output.warn if settings.json else output.say)(f"Checked {counted(checked, 'object')}: {counts}.")
+    if problems[ALTERED]:
+        output.warn("A repair replaces nothing. To restore an altered object, move it away first.")
+    if problems[MISSING] and not repair:
+        lead = "pipe the run's input into" if STDIN in run.spools else "type"
+        repairing = command("verify", state_dir, "--repair", run_id=run_id)
+        output.warn(f"To deliver the missing ones again, {lead}: {repairing}")
+    raise typer.Exit(3 if problems[MISSING] or problems[ALTERED] else 0)
+
+
+def _say(finding: "Finding", *, as_json: bool) -> None:
+    if as_json:
+        output.say_json(
+            {
+                "source_offset": finding.offset,
+                "job_id": finding.job_id,
+                "key": finding.object_key,
+                "status": finding.problem,
+                "reason": finding.reason,
+            }
+        )
+    else:
+        reason = f": {finding.reason}" if finding.reason else ""
+        job = f"offset {finding.offset}, job {finding.job_id}"
+        output.say(f"{finding.problem:<8} {finding.object_key} ({job}){reason}")

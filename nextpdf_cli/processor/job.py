@@ -1,0 +1,22 @@
+"""A job on its way from a line to an outcome."""
+
+from dataclasses import dataclass
+
+from nextpdf_cli.errors import JobError, Stop
+from nextpdf_cli.records import Document, Line, Request
+
+
+@dataclass(slots=True)
+class Job:
+    line: Line
+    request: Request
+    # None until the job is rendered, and for good if it is expected to be skipped.
+    result: Document | JobError | Stop | None = None
+    attempts: int = 0
+    rendering: bool = False
+    # The digests of the `uri` files that went into the fingerprint.
+    uri_digests: tuple[str, ...] = ()
+
+    @property
+    def size_bytes(self) -> int:
+        return len(self.line.text) + (len(self.result.data) if isinstance(self.result, Document) else 0)

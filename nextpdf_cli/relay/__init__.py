@@ -1,0 +1,1 @@
+"""Where events go: a stream, a folder or a webhook."""

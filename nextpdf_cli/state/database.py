@@ -1,0 +1,259 @@
+"""Opening the database, its transactions, and its locks."""
+
+import contextlib
+import hashlib
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from nextpdf_cli import disk
+from nextpdf_cli.errors import CommandError, Stop, UsageError
+from nextpdf_cli.state.schema import APPLICATION_ID, FORMAT_VERSION, MIGRATIONS
+
+FILE_NAME = "state.db"
+_MAX_PARAMETERS = 500
+_PRAGMAS = """
+    PRAGMA journal_mode = WAL;
+    -- With NORMAL, a power cut loses committed transactions.
+    PRAGMA synchronous = FULL;
+    PRAGMA fullfsync = ON;
+    -- A closed dead letter's line must not linger in a free page.
+    PRAGMA secure_delete = ON;
+    PRAGMA journal_size_limit = 16777216;
+    PRAGMA wal_autocheckpoint = 4000;
+"""
+
+Row = tuple[Any, ...]
+
+
+class LockBusy(Exception):
+    """Another process holds the lock."""
+
+
+class Database:
+    """One connection, which threads may share. A temporary database has no folder and needs no locks."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self.folder = folder
+        self._turn = threading.RLock()
+        self._locks: dict[str, FileLock] = {}
+        with self._faults():
+            # SQLite keeps the nameless database in memory, and spills to an unlinked file when it grows.
+            address = f"{(folder / FILE_NAME).as_uri()}?mode=rw" if folder else ""
+            self._sql = sqlite3.connect(
+                address, uri=True, timeout=60, isolation_level=None, check_same_thread=False
+            )
+
+    @classmethod
+    def temporary(cls) -> Self:
+        database = cls(None)
+        with database._faults():
+            _create(database._sql)
+        return database
+
+    @classmethod
+    def open(cls, folder: Path, *, create: bool = False) -> Self:
+        """Without `create`, a folder that holds no state reads as an empty one, and is left alone."""
+        try:
+            if not (folder / FILE_NAME).exists():
+                if not create:
+                    return cls.temporary()
+                _create_folder(folder)
+        except (PermissionError, NotADirectoryError, FileExistsError) as error:
+            raise UsageError(
+                f"The state folder {folder} cannot be used: {error.strerror}. "
+                "Run as the user who owns it, or give another --state-dir."
+            ) from None
+        except OSError as error:
+            raise Stop(f"The state folder {folder} cannot be made: {error.strerror}.") from None
+        database = cls(folder)
+        try:
+            database._check_and_migrate()
+        except BaseException:
+            database.close()
+            raise
+        return database
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        # A thread that hangs in the kernel keeps its turn; the process then ends as a crash would.
+        if self._turn.acquire(timeout=1):
+            self._sql.close()
+            self._turn.release()
+
+    @contextlib.contextmanager
+    def reader(self) -> Iterator["Database"]:
+        """A connection whose reads do not wait while this one syncs a transaction."""
+        if self.folder is None:
+            yield self
+        else:
+            with Database(self.folder) as reader:
+                yield reader
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self.writing():
+            self._sql.execute("BEGIN IMMEDIATE")
+            try:
+                yield
+                self._sql.execute("COMMIT")
+            except BaseException:
+                with contextlib.suppress(sqlite3.Error):
+                    self._sql.rollback()
+                raise
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        # SQLite before 3.51.3 can corrupt a WAL when two connections write or checkpoint at once.
+        with self.lock("write"), self._turn, self._faults():
+            yield
+
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
+        with self._turn, self._faults():
+            return self._sql.execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def rows_among(self, sql: str, parameters: Sequence[object], among: Sequence[object]) -> list[Row]:
+        """For a query that ends in `IN`."""
+        found = []
+        for start in range(0, len(among), _MAX_PARAMETERS):
+            part = among[start : start + _MAX_PARAMETERS]
+            found += self.rows(f"{sql} ({','.join('?' * len(part))})", (*parameters, *part))
+        return found
+
+    def stream(self, sql: str, parameters: Sequence[object] = ()) -> Iterator[Row]:
+        """Rows one by one, for results that grow with the history. Only for a connection of one thread."""
+        with self._faults():
+            cursor = self._sql.execute(sql, parameters)
+            while row := cursor.fetchone():
+                yield row
+
+    def change(self, sql: str, parameters: Sequence[object] = ()) -> int:
+        """Within a transaction. Returns the number of rows changed."""
+        return self._sql.execute(sql, parameters).rowcount
+
+    def change_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._sql.executemany(sql, rows)
+
+    def script(self, sql: str) -> None:
+        with self.writing():
+            self._sql.executescript(sql)
+
+    def define(self, name: str, function: Any) -> None:
+        self._sql.create_function(name, -1, function, deterministic=True)
+
+    @contextlib.contextmanager
+    def lock(self, name: str, *, timeout_s: float = -1) -> Iterator[None]:
+        """A lock among the processes that share this folder. It dies with its process."""
+        if self.folder is None:
+            yield
+            return
+        if name not in self._locks:
+            self._locks[name] = _file_lock(self.folder, name)
+        with self._faults():
+            try:
+                held = self._locks[name].acquire(timeout=timeout_s, poll_interval=0.002)
+            except Timeout:
+                raise LockBusy from None
+        with held:
+            yield
+
+    def forget_lock(self, name: str) -> None:
+        """Remove a held lock's file. filelock notices this when another process was waiting for it."""
+        with self._faults():
+            Path(self._locks.pop(name).lock_file).unlink()
+
+    def _check_and_migrate(self) -> None:
+        # Nothing is written until the file is known to be ours and of a version that we read.
+        version = self.value("PRAGMA user_version")
+        if self.value("PRAGMA application_id") != APPLICATION_ID or version < 1:
+            raise self._damaged("it is empty, or is not nextpdf's")
+        if version > FORMAT_VERSION:
+            raise UsageError(
+                f"The state in {self.folder} has format version {version}, and this nextpdf reads up to "
+                f"{FORMAT_VERSION}. It was left untouched. Upgrade nextpdf."
+            )
+        self.rows("SELECT secret FROM folder")
+        if version < FORMAT_VERSION:
+            with self.writing():
+                _migrate(self._sql)
+        with self._faults():
+            self._sql.executescript(_PRAGMAS)
+
+    def _damaged(self, cause: str) -> UsageError:
+        return UsageError(
+            f"The state database in {self.folder} is damaged: {cause}. It was left untouched. Restore it "
+            "from a backup, or use a new --state-dir: documents that are already stored count as reuses."
+        )
+
+    @contextlib.contextmanager
+    def _faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+            raise
+        except sqlite3.DatabaseError as error:
+            raise self._explain(error) from None
+        except OSError as error:
+            raise Stop(f"The state folder {self.folder} cannot be written: {error.strerror}.") from None
+
+    def _explain(self, error: sqlite3.DatabaseError) -> CommandError:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+            # SQLite's text for a cell that is not UTF-8 quotes the cell.
+            return self._damaged(str(error).partition(" with text")[0])
+        place = f"state in {self.folder}" if self.folder else "temporary state"
+        return Stop(f"The {place} cannot be read or saved: {error}. Check its disk and its permissions.")
+
+
+def _file_lock(folder: Path, name: str) -> FileLock:
+    # A run id may be long, and two may differ only in case.
+    kind, _, subject = name.partition(" ")
+    file_name = f"{kind}-{hashlib.sha256(subject.encode()).hexdigest()[:32]}" if subject else kind
+    return FileLock(folder / "locks" / file_name, mode=0o600, thread_local=False)
+
+
+def _create_folder(folder: Path) -> None:
+    """The database appears whole or not at all, so an empty or foreign file is always damage."""
+    disk.make_folders(folder, 0o700)
+    disk.make_folders(folder / "locks", 0o700)
+    # Every lock that is not a run's is made now, so that an operator's root never comes to own one.
+    with _file_lock(folder, "drain"), _file_lock(folder, "write"):
+        if (folder / FILE_NAME).exists():
+            return
+        if (folder / f"{FILE_NAME}-wal").exists():
+            raise UsageError(
+                f"The state folder {folder} has a {FILE_NAME}-wal but no {FILE_NAME}. It was left untouched. "
+                "Restore it from a backup, or use a new --state-dir."
+            )
+        with contextlib.closing(sqlite3.connect(":memory:", isolation_level=None)) as sql:
+            _create(sql)
+            image = bytearray(sql.serialize())
+        # These header bytes select WAL mode, so that two first openers need not race to switch to it.
+        image[18:20] = b"\2\2"
+        disk.write_atomically(folder / FILE_NAME, bytes(image), mode=0o600)
+
+
+def _create(sql: sqlite3.Connection) -> None:
+    sql.executescript(f"PRAGMA auto_vacuum = INCREMENTAL; PRAGMA application_id = {APPLICATION_ID};")
+    _migrate(sql)
+    sql.execute("INSERT INTO folder VALUES (?, 1)", (os.urandom(32),))
+
+
+def _migrate(sql: sqlite3.Connection) -> None:
+    [(version,)] = sql.execute("PRAGMA user_version")
+    for reached, migration in enumerate(MIGRATIONS[version:], version + 1):
+        sql.executescript(f"BEGIN IMMEDIATE; {migration} PRAGMA user_version = {reached}; COMMIT;")

@@ -1,0 +1,67 @@
+"""What was about to be published. After a crash it tells our own bytes from a stranger's."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from nextpdf_cli.records import Receipt, Waypoint
+from nextpdf_cli.state import runs
+from nextpdf_cli.state.database import Database
+from nextpdf_cli.state.runs import Run
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    run: int
+    offset: int
+    # Stands for the target, the tenant and the idempotency key together.
+    mark: bytes
+    object_key: str
+    idempotency_key: str
+    fingerprint: bytes
+    sha256: str
+    size_bytes: int
+    page_count: int
+
+    def as_reuse(self) -> Receipt:
+        return Receipt(self.sha256, self.size_bytes, self.page_count, reused=True)
+
+
+_COLUMNS = "run, source_offset, mark, object, idempotency_key, fingerprint, sha256, size_bytes, page_count"
+
+
+def entries_about(
+    database: Database, run: Run, *, marks: Sequence[bytes], object_keys: Sequence[str]
+) -> list[Entry]:
+    """The run's own entries, and those of its target with one of these marks or objects.
+
+    The journal is empty between barriers but for what crashes left, so it needs no index.
+    """
+    if not database.value("SELECT 1 FROM journal WHERE target = ? LIMIT 1", (run.target,)):
+        return []
+    select = f"SELECT {_COLUMNS} FROM journal WHERE target = ? AND"
+    rows = [
+        *database.rows(f"{select} run = ?", (run.target, run.id)),
+        *database.rows_among(f"{select} mark IN", (run.target,), marks),
+        *database.rows_among(f"{select} object IN", (run.target,), object_keys),
+    ]
+    return [Entry(*row) for row in dict.fromkeys(rows)]
+
+
+def add(database: Database, run: Run, entries: Iterable[Entry], reached: Waypoint | None) -> None:
+    """Entries are never replaced, so that a second crash loses nothing."""
+    rows = [
+        (run.target, e.run, e.offset, e.mark, e.object_key, e.idempotency_key, e.fingerprint, e.sha256,
+         e.size_bytes, e.page_count)
+        for e in entries
+    ]  # fmt: skip
+    with database.transaction():
+        database.change_many(f"INSERT INTO journal (target, {_COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?,?)", rows)
+        if reached:
+            runs.reach(database, run, reached)
+
+
+def clear(database: Database, run: Run, *, offsets: Sequence[int], marks: Sequence[bytes]) -> None:
+    """Within a transaction: drop the entries of finished jobs, and of any run's for committed keys."""
+    database.rows_among("DELETE FROM journal WHERE run = ? AND source_offset IN", (run.id,), offsets)
+    if database.value("SELECT 1 FROM journal LIMIT 1"):
+        database.rows_among("DELETE FROM journal WHERE mark IN", (), marks)

@@ -1,0 +1,155 @@
+"""Outcomes and receipts: saving a group's in one transaction, and reading them back."""
+
+import itertools
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from nextpdf_cli.records import Outcome, Status, Waypoint
+from nextpdf_cli.state import dead_letters, journal, marks, outbox, runs
+from nextpdf_cli.state.clock import now_ms
+from nextpdf_cli.state.database import Database
+from nextpdf_cli.state.runs import Run
+
+Locate = Callable[[str], tuple[str, str, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    """An object that a run committed or skipped, with the digest of its newest receipt."""
+
+    offset: int
+    job_id: str
+    object_key: str
+    sha256: str
+
+
+class Ledger:
+    def __init__(self, database: Database, run: Run, locate: Locate, *, emit_skipped: bool) -> None:
+        self._database = database
+        self._run = run
+        self._locate = locate
+        self._emit_skipped = emit_skipped
+
+    def save(self, outcomes: Sequence[Outcome]) -> None:
+        """Save the outcomes of consecutive jobs together with the checkpoint, or none of it."""
+        database, now = self._database, now_ms()
+        last = outcomes[-1].line
+        with database.transaction():
+            first = database.value("SELECT next_position FROM folder")
+            database.change("UPDATE folder SET next_position = ?", (first + len(outcomes),))
+            positions = {outcome.line.offset: first + index for index, outcome in enumerate(outcomes)}
+            failed = [outcome for outcome in outcomes if outcome.error]
+            dead_letters.add(database, self._run, failed, positions, now)
+            self._record(outcomes, positions, now)
+            self._clear_journal(outcomes)
+            runs.reach(database, self._run, Waypoint(last.offset, last.input_hash))
+            database.change(
+                "UPDATE runs SET committed_offset = ?, committed_hash = ? WHERE id = ?",
+                (last.offset, last.input_hash, self._run.id),
+            )
+
+    def save_redriven(self, outcomes: Sequence[Outcome], positions: Mapping[int, int]) -> None:
+        """Close the dead letters that succeeded. Failing again changes no outcome and adds no event."""
+        database, now = self._database, now_ms()
+        succeeded = [outcome for outcome in outcomes if not outcome.error]
+        with database.transaction():
+            dead_letters.fail_again(database, self._run, [each for each in outcomes if each.error], now)
+            dead_letters.close(database, self._run, [outcome.line.offset for outcome in succeeded])
+            self._record(succeeded, positions, now)
+            # A failed job keeps its entries: one that was given up may yet turn out to be stored.
+            self._clear_journal(succeeded)
+            database.change(
+                "UPDATE runs SET dead_lettered = dead_lettered - ? WHERE id = ?",
+                (len(succeeded), self._run.id),
+            )
+
+    def _record(self, outcomes: Sequence[Outcome], positions: Mapping[int, int], now: int) -> None:
+        database, run = self._database, self._run
+        database.change_many(
+            "INSERT OR REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [
+                (run.id, each.line.offset, str(each.status), request.job_id, request.tenant,
+                 request.document, request.object_key or None)
+                for each in outcomes
+                for request in (each.request,)
+            ],
+        )  # fmt: skip
+        counts = Counter(outcome.status for outcome in outcomes)
+        if counts[Status.COMMITTED]:
+            self._record_commits([outcome for outcome in outcomes if outcome.receipt], positions, now)
+        announced = [each for each in outcomes if self._emit_skipped or each.status is not Status.SKIPPED]
+        outbox.add(database, run, announced, self._locate, now)
+        database.change(
+            """UPDATE runs SET committed = committed + ?, skipped = skipped + ?,
+            dead_lettered = dead_lettered + ?, updated_at = ? WHERE id = ?""",
+            (counts[Status.COMMITTED], counts[Status.SKIPPED], counts[Status.DEAD_LETTERED], now, run.id),
+        )
+
+    def _record_commits(self, commits: Sequence[Outcome], positions: Mapping[int, int], now: int) -> None:
+        database, run = self._database, self._run
+        requests = [outcome.request for outcome in commits]
+        marks.add(database, [(each.mark, each.fingerprint) for each in requests if each.deduplicated], now)
+        database.change_many(
+            """INSERT INTO receipts VALUES (?, ?, ?, ?, ?) ON CONFLICT (target, object) DO UPDATE SET
+            sha256 = excluded.sha256, committed_at = excluded.committed_at,
+            position = max(position, excluded.position)""",
+            [
+                (run.target, each.request.object_key, bytes.fromhex(each.receipt.sha256),
+                 positions[each.line.offset], now)
+                for each in commits
+                if each.receipt
+            ],
+        )  # fmt: skip
+        dead_letters.close_superseded(database, run, commits, positions)
+
+    def _clear_journal(self, outcomes: Sequence[Outcome]) -> None:
+        journal.clear(
+            self._database,
+            self._run,
+            offsets=[outcome.line.offset for outcome in outcomes if not outcome.given_up],
+            marks=[outcome.request.mark for outcome in outcomes if outcome.receipt],
+        )
+
+
+def newest_receipts(database: Database, run: Run, object_keys: Sequence[str]) -> dict[str, tuple[str, int]]:
+    """For each object that has a receipt: its sha-256, and the position of the last job to commit it."""
+    rows = database.rows_among(
+        "SELECT object, sha256, position FROM receipts WHERE target = ? AND object IN",
+        (run.target,),
+        object_keys,
+    )
+    return {object_key: (sha256.hex(), position) for object_key, sha256, position in rows}
+
+
+def deliveries(database: Database, run: Run) -> Iterator[list[Delivery]]:
+    """In pages, in source order."""
+    after = 0
+    while rows := database.rows(
+        """SELECT source_offset, job_id, object, sha256 FROM outcomes JOIN receipts USING (object)
+        WHERE run = ? AND target = ? AND source_offset > ? AND status != 'dead_lettered'
+        ORDER BY source_offset LIMIT 500""",
+        (run.id, run.target, after),
+    ):
+        yield [Delivery(offset, job_id, key, sha256.hex()) for offset, job_id, key, sha256 in rows]
+        after = rows[-1][0]
+
+
+def keyed_state(database: Database, run: Run) -> Iterator[tuple[str, dict[str, int]]]:
+    """Each partition key with its counts by status. A line that does not parse belongs to none."""
+    database.define("partition_key", _partition_key)
+    rows = database.stream(
+        """SELECT partition_key(tenant, document, job_id) AS part, status, count(*) FROM outcomes
+        WHERE run = ? AND part IS NOT NULL GROUP BY part, status ORDER BY part""",
+        (run.id,),
+    )
+    for key, counts in itertools.groupby(rows, key=lambda row: row[0]):
+        yield key, {status.value: 0 for status in Status} | {status: count for _, status, count in counts}
+
+
+def _partition_key(tenant: str, document: str, job_id: str | None) -> str | None:
+    if tenant and document:
+        return f"{quote(tenant, safe='')}:{quote(document, safe='')}"
+    return job_id and str(json.loads(job_id))

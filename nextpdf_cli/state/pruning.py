@@ -1,0 +1,97 @@
+"""Forgetting old history, and giving its space back."""
+
+import contextlib
+from dataclasses import dataclass, field
+
+from nextpdf_cli.state import dead_letters, runs
+from nextpdf_cli.state.database import Database, LockBusy
+from nextpdf_cli.state.runs import Run, RunStatus
+
+# Small transactions, so that a live run never waits long and the WAL stays short.
+_BATCH_ROWS = 20_000
+
+
+@dataclass(slots=True)
+class Pruned:
+    runs: list[str] = field(default_factory=list)
+    # Old runs that stay, each with the reason.
+    kept: dict[str, str] = field(default_factory=dict)
+    events: int = 0
+    marks: int = 0
+    freed_bytes: int = 0
+
+
+def prune(database: Database, before_ms: int, *, forget_marks: bool, dry_run: bool) -> Pruned:
+    pruned, size_bytes = Pruned(), _size_bytes(database)
+    for run in runs.oldest_first(database):
+        if run.updated_at_ms < before_ms:
+            _prune_run(database, run.run_id, before_ms, pruned, dry_run=dry_run)
+    old_events = "delivered_at IS NOT NULL AND occurred_at < ?"
+    pruned.events = _delete(database, "events", old_events, before_ms, dry_run=dry_run)
+    if forget_marks:
+        pruned.marks = _delete(database, "marks", "marked_at < ?", before_ms, dry_run=dry_run)
+    if dry_run:
+        return pruned
+    if forget_marks:
+        # A mark's receipt is never older than the mark, and `verify` needs those that a run refers to.
+        with database.transaction():
+            database.change(
+                """DELETE FROM receipts WHERE committed_at < ?
+                AND object NOT IN (SELECT object FROM outcomes WHERE object IS NOT NULL)""",
+                (before_ms,),
+            )
+    while database.value("PRAGMA freelist_count"):
+        database.script(f"PRAGMA incremental_vacuum({_BATCH_ROWS});")
+    database.script("PRAGMA busy_timeout = 2000; PRAGMA wal_checkpoint(TRUNCATE);")
+    pruned.freed_bytes = max(0, size_bytes - _size_bytes(database))
+    return pruned
+
+
+def _prune_run(database: Database, run_id: str, before_ms: int, pruned: Pruned, *, dry_run: bool) -> None:
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(database.lock(runs.lock_name(run_id), timeout_s=0.05))
+        except LockBusy:
+            pruned.kept[run_id] = "it is in use"
+            return
+        run = runs.find(database, run_id)
+        if run is None or run.updated_at_ms >= before_ms:
+            return
+        if reason := _reason_to_keep(database, run):
+            pruned.kept[run_id] = reason
+            return
+        pruned.runs.append(run_id)
+        if not dry_run:
+            with database.transaction():
+                database.change("DELETE FROM outcomes WHERE run = ?", (run.id,))
+                database.change("DELETE FROM journal WHERE run = ?", (run.id,))
+                database.change("DELETE FROM runs WHERE id = ?", (run.id,))
+            database.forget_lock(runs.lock_name(run_id))
+
+
+def _reason_to_keep(database: Database, run: Run) -> str | None:
+    if run.status is not RunStatus.FINISHED:
+        return "it is not finished"
+    if dead_letters.count_open(database, run):
+        return "it has open dead letters"
+    pending = "SELECT 1 FROM events INDEXED BY pending_events WHERE delivered_at IS NULL AND run = ? LIMIT 1"
+    return "it has pending events" if database.value(pending, (run.id,)) else None
+
+
+def _delete(database: Database, table: str, condition: str, before_ms: int, *, dry_run: bool) -> int:
+    if dry_run:
+        return int(database.value(f"SELECT count(*) FROM {table} WHERE {condition}", (before_ms,)))
+    deleted, after = 0, 0
+    select = f"SELECT id FROM {table} WHERE {condition} AND id > ? ORDER BY id LIMIT {_BATCH_ROWS}"
+    while rows := database.rows(select, (before_ms, after)):
+        with database.transaction():
+            deleted += database.change(
+                f"DELETE FROM {table} WHERE {condition} AND id > ? AND id <= ?",
+                (before_ms, after, rows[-1][0]),
+            )
+        after = rows[-1][0]
+    return deleted
+
+
+def _size_bytes(database: Database) -> int:
+    return int(database.value("PRAGMA page_count") * database.value("PRAGMA page_size"))
