@@ -93,10 +93,11 @@ def test_damaged_and_oversized_images_are_refused(engine, folder):
     Image.new("1", (9000, 9000)).save(folder / "vast.png")
     Image.new("L", (4, 4)).save(folder / "program.eps")
     render = renderer(engine, folder).render
-    for name, cause in (("half.png", "damaged"), ("text.png", "damaged"), ("vast.png", "pixels")):
+    for name, cause in (("half.png", "damaged"), ("vast.png", "pixels")):
         detail = refusal(render, job(f"<img src={name}>"))
         assert name in detail and cause in detail
-    assert "not supported" in refusal(renderer("auto", folder).render, job("<img src=program.eps>"))
+    for name in ("program.eps", "text.png"):
+        assert "not supported" in refusal(renderer("auto", folder).render, job(f"<img src={name}>"))
     assert "no src" in refusal(render, job('<img src="{{ logo }}">', {"logo": ""}))
 
 
