@@ -97,8 +97,9 @@ def differences(fast, expected, pixels=True):
     for number, pair in enumerate(zip(words(fast), words(expected), strict=True), 1):
         found += _word_differences(number, *pair)
     if pixels and not found:
-        for number, pair in enumerate(zip(images(fast), images(expected), strict=True), 1):
-            found += _pixel_differences(number, *pair)
+        with pypdfium2.PdfDocument(fast) as one, pypdfium2.PdfDocument(expected) as other:
+            for number, pair in enumerate(zip(one, other, strict=True), 1):
+                found += _pixel_differences(number, *pair)
     return found[:12]
 
 
@@ -221,41 +222,50 @@ def _place(word):
     return f"x {word.left:.1f}–{word.right:.1f}, y {word.baseline:.1f}, {word.size:.1f} pt"
 
 
-def _pixel_differences(number, found, expected):
-    """A pixel differs if its colour lies outside the range of the other image's pixels around it.
+def _pixel_differences(number, page, expected):
+    """A thin line is smoothed one way if stroked and another if clipped, so suspects get a closer look."""
+    width, height = expected.get_size()
+    area = (0, 0, width, height)
+    for scale, reach_px in ((1.5, 1), (4, 2)):
+        crop = (area[0], height - area[3], width - area[2], area[1])
+        pair = [one.render(scale=scale, crop=crop).to_pil().convert("RGB") for one in (page, expected)]
+        if not (box := _wrong_area(*pair, scale, reach_px)):
+            return []
+        left, top, right, bottom = (area[axis % 2] + box[axis] / scale for axis in range(4))
+        area = (max(left - 12, 0), max(top - 12, 0), min(right + 12, width), min(bottom + 12, height))
+    return [f"pixels: page {number} differs within x {left:.0f}–{right:.0f}, y {top:.0f}–{bottom:.0f}"]
 
-    That forgives the shift of a pixel, and finds a missing hairline or a pale background.
+
+def _wrong_area(found, expected, scale, reach_px):
+    """A pixel is wrong if its colour lies outside the range of the other image's pixels around it.
+
+    That forgives a small shift, and finds a missing hairline or a pale background.
     """
-    if found.size != expected.size:
-        found = found.resize(expected.size)
-    area = ImageChops.difference(found, expected).getbbox()
-    if area is None:
-        return []
-    area = (max(area[0] - 2, 0), max(area[1] - 2, 0), *map(min, (area[2] + 2, area[3] + 2), found.size))
+    found = found.crop((0, 0, *expected.size))
+    if not (area := ImageChops.difference(found, expected).getbbox()):
+        return None
+    area = (max(area[0] - 9, 0), max(area[1] - 9, 0), *map(min, (area[2] + 9, area[3] + 9), found.size))
     found, expected = found.crop(area), expected.crop(area)
     worst = None
     for one, other in ((found, expected), (expected, found)):
-        darkest, lightest = _range_around(other)
+        darkest, lightest = _range_around(other, reach_px)
         excess = ImageChops.lighter(ImageChops.subtract(darkest, one), ImageChops.subtract(one, lightest))
         worst = ImageChops.lighter(worst, excess) if worst else excess
     red, green, blue = worst.split()
     wrong = ImageChops.lighter(ImageChops.lighter(red, green), blue).point(lambda level: 255 * (level > 5))
     # Glyphs are smoothed differently at different offsets, which gives scattered pixels and never a line.
-    runs = ImageChops.lighter(_runs(wrong, (9, 0)), _runs(wrong, (0, 14)))
-    if box := runs.getbbox():
-        x, y = (round((box[axis] + area[axis]) / 1.5) for axis in (0, 1))
-        return [f"pixels: page {number} differs from x {x}, y {y} on, in {runs.histogram()[255]} pixels"]
-    return []
+    runs = ImageChops.lighter(_runs(wrong, (6 * scale, 0)), _runs(wrong, (0, 9 * scale)))
+    box = runs.getbbox()
+    return box and tuple(box[axis] + area[axis % 2] for axis in range(4))
 
 
-def _range_around(image):
+def _range_around(image, reach_px):
     darkest = lightest = image
-    for axis in ((1, 0), (0, 1)):
+    for x, y in ((1, 0), (0, 1)) * reach_px:
         dark, light = darkest, lightest
         for sign in (1, -1):
-            shift = (sign * axis[0], sign * axis[1])
-            darkest = ImageChops.darker(darkest, ImageChops.offset(dark, *shift))
-            lightest = ImageChops.lighter(lightest, ImageChops.offset(light, *shift))
+            darkest = ImageChops.darker(darkest, ImageChops.offset(dark, sign * x, sign * y))
+            lightest = ImageChops.lighter(lightest, ImageChops.offset(light, sign * x, sign * y))
     return darkest, lightest
 
 

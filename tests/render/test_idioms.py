@@ -8,8 +8,8 @@ from tests.render.oracle import need_weasyprint
 from tests.render.random_runner import FAULTS, Judge
 
 FILLERS = {
-    "LOREM": "Goods remain our property until they are paid for in full, and interest is due on late payments "
-    "from the thirtieth day after the date of this invoice.",
+    "LOREM": "Goods remain our property until they are paid for in full, and interest is due on late "
+    "payments from the thirtieth day after the date of this invoice.",
     "ROWS": "".join(f"<tr><td>Item {number}<td>{number * 7}.50</tr>" for number in range(60)),
     "CELLS": "<tr><td>Steel bracket<td>4<td>19.90</tr><tr><td>Cable<td>120<td>7.25</tr>",
 }
