@@ -1,27 +1,31 @@
-"""The tree of commands, each with its example."""
+"""The tree of commands, each with its examples."""
 
+import inspect
 from typing import Annotated
 
 import typer
 
 from nextpdf_cli.cli import checkpoint, dlq, init, outbox, preview, prune, run, schema, validate, verify
+from nextpdf_cli.cli.help import PlainCommand, PlainGroup
 from nextpdf_cli.cli.output import say
 from nextpdf_cli.cli.parameters import Command
 
 
-def _group(purpose: str, example: str) -> typer.Typer:
+def _group(purpose: str, examples: str) -> typer.Typer:
     return typer.Typer(
+        cls=PlainGroup,
         help=purpose,
-        epilog=f"Example: nextpdf {example}",
+        epilog=inspect.cleandoc(examples),
         no_args_is_help=True,
         add_completion=False,
+        rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
 
 
-def _add(group: typer.Typer, name: str, command: Command, example: str) -> None:
-    group.command(name, epilog=f"Example: nextpdf {example}")(command)
+def _add(group: typer.Typer, name: str, command: Command, examples: str) -> None:
+    group.command(name, cls=PlainCommand, epilog=inspect.cleandoc(examples))(command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -35,7 +39,13 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-app = _group("Turn JSONL job spools into PDFs, exactly once.", "init demo")
+app = _group("Turn JSONL job spools into PDFs, exactly once.", """
+    # Write starter templates and a spool, and render them
+    nextpdf init first && cd first
+    nextpdf run jobs.jsonl --target out
+    # See a command's options
+    nextpdf run --help
+""")  # fmt: skip
 
 
 @app.callback()
@@ -53,28 +63,98 @@ def _options(
     pass
 
 
-_add(app, "init", init.init, "init invoices")
-_add(app, "run", run.run, "run jobs.jsonl --target out --run-id july")
-_add(app, "resume", run.resume, "resume july")
-_add(app, "validate", validate.validate, "validate jobs.jsonl --render")
-_add(app, "preview", preview.preview, "preview jobs.jsonl --offset 2 -o page.png")
-_add(app, "verify", verify.verify, "verify july --repair")
-_add(app, "prune", prune.prune, "prune --older-than 90d --dry-run")
-_add(app, "schema", schema.schema, "schema > manifest.schema.json")
+# The tests run these examples, in this order, in a folder that `init` wrote.
+# fmt: off
+_add(app, "init", init.init, """
+    # Make invoices/templates/ and invoices/jobs.jsonl
+    nextpdf init invoices
+""")
+_add(app, "run", run.run, """
+    # Render into the folder out. After a crash, the same command goes on
+    nextpdf run jobs.jsonl --target out --run-id july
+    # Read a pipe, and stop with exit 4 unless it holds 6 jobs
+    cat jobs.jsonl | nextpdf run --target copies --watermark COPY --expect 6
+""")
+_add(app, "resume", run.resume, """
+    # Go on from the checkpoint, from any folder
+    nextpdf resume july
+    # The same, with more time for each job
+    nextpdf resume july --job-timeout 900
+""")
+_add(app, "validate", validate.validate, """
+    # Check the manifests
+    nextpdf validate jobs.jsonl
+    # Also find missing variables, images and glyphs
+    nextpdf validate jobs.jsonl --render
+""")
+_add(app, "preview", preview.preview, """
+    # Look at the second job
+    nextpdf preview jobs.jsonl --offset 2 -o page.png
+""")
+_add(app, "verify", verify.verify, """
+    # Find missing and altered documents
+    nextpdf verify july
+    # Deliver the missing ones again
+    nextpdf verify july --repair
+""")
+_add(app, "prune", prune.prune, """
+    # See what is older than 90 days
+    nextpdf prune --older-than 90d --dry-run
+""")
+_add(app, "schema", schema.schema, """
+    # Save it for an editor, or for the program that writes spools
+    nextpdf schema > manifest.schema.json
+""")
 
-_checkpoint = _group("See how far runs have got.", "checkpoint list")
-_add(_checkpoint, "show", checkpoint.show, "checkpoint show july")
-_add(_checkpoint, "list", checkpoint.list_runs, "checkpoint list --json")
+_checkpoint = _group("See how far runs have got.", """
+    # Find the runs that need resuming
+    nextpdf checkpoint list
+""")
+_add(_checkpoint, "show", checkpoint.show, """
+    # The checkpoint, and counts for each tenant and document
+    nextpdf checkpoint show july --keyed-state
+""")
+_add(_checkpoint, "list", checkpoint.list_runs, """
+    # One JSON object for each run
+    nextpdf checkpoint list --json
+""")
 app.add_typer(_checkpoint, name="checkpoint")
 
-_dlq = _group("See, repair or close dead letters: the jobs that failed.", "dlq list")
-_add(_dlq, "list", dlq.list_dead_letters, "dlq list --run-id july")
-_add(_dlq, "export", dlq.export, "dlq export --run-id july > repair.jsonl")
-_add(_dlq, "redrive", dlq.redrive, "dlq redrive --code SPEC-RENDER-EXCEPTION")
-_add(_dlq, "discard", dlq.discard, "dlq discard --run-id july --offset 7")
+_dlq = _group("See, repair or close dead letters: the jobs that failed.", """
+    # See what failed, and why
+    nextpdf dlq list
+""")
+_add(_dlq, "list", dlq.list_dead_letters, """
+    # One run's failures
+    nextpdf dlq list --run-id july
+""")
+_add(_dlq, "export", dlq.export, """
+    # Get the lines back, to mend them and run them as a spool
+    nextpdf dlq export --run-id july > repair.jsonl
+""")
+_add(_dlq, "redrive", dlq.redrive, """
+    # Try again after mending a template
+    nextpdf dlq redrive --run-id july --code SPEC-RENDER-EXCEPTION
+""")
+_add(_dlq, "discard", dlq.discard, """
+    # Give up one job for good
+    nextpdf dlq discard --run-id july --offset 4
+""")
 app.add_typer(_dlq, name="dlq")
 
-_outbox = _group("Deliver the events that runs have saved.", "outbox status")
-_add(_outbox, "drain", outbox.drain, "outbox drain --to events")
-_add(_outbox, "status", outbox.status, "outbox status --json")
+_outbox = _group("Deliver the events that runs have saved.", """
+    # See whether any are waiting
+    nextpdf outbox status
+""")
+_add(_outbox, "drain", outbox.drain, """
+    # Write a file for each pending event
+    nextpdf outbox drain --to events
+    # Print all of one run's events again
+    nextpdf outbox drain --run-id july --replay
+""")
+_add(_outbox, "status", outbox.status, """
+    # For a monitor
+    nextpdf outbox status --json
+""")
 app.add_typer(_outbox, name="outbox")
+# fmt: on
