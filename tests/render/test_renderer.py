@@ -16,7 +16,7 @@ from nextpdf_cli.errors import Code, JobError, Stop
 from nextpdf_cli.manifest.model import Input
 from nextpdf_cli.render import library_versions, limits
 from tests.render.jobs import ENGINES, job, refusal, renderer
-from tests.render.oracle import WORKLOAD_TEMPLATES, text_of
+from tests.render.oracle import WORKLOAD_TEMPLATES, text_of, words
 
 both_engines = pytest.mark.parametrize("engine", ENGINES)
 GRID = "<div style='display: grid'>a</div>"
@@ -184,6 +184,12 @@ def test_text_that_layout_moves_or_shortens_on_purpose_is_no_loss():
         <div style="height: 20px; overflow: hidden"><table>{ROWS}</table></div>
         <select><option>a<option>b</select><textarea>a</textarea><details><summary>a</summary>b</details>"""
     assert "note" in text_of(renderer("weasyprint").render(job(html)).data).lower()
+
+
+@both_engines
+def test_indenting_a_cells_text_does_not_make_it_wrap(engine):
+    html = "<table><tr><td>\n  Total due\n</td></tr></table>"
+    assert len({word.baseline for word in words(renderer(engine).render(job(html)).data)[0]}) == 1
 
 
 @both_engines

@@ -25,6 +25,7 @@ from nextpdf_cli.render.weasy.census import count_text, first_lost_text
 from nextpdf_cli.render.weasy.fetcher import Fetcher, base_url, check_svg, local_url
 from nextpdf_cli.render.weasy.fontconfig import DocumentFonts
 from nextpdf_cli.render.weasy.paper import visible_text
+from nextpdf_cli.render.weasy.spaces import strip_final_spaces
 
 # How the messages begin after which WeasyPrint leaves something out, and what we say instead.
 _LOSSES = {
@@ -92,6 +93,7 @@ def _lay_out(
         counter_styles,
         context.footnotes,
     )
+    strip_final_spaces(root)
     written = count_text([root])
     page_boxes = list(layout_document(html, root, context))
     pages = [weasyprint.Page(box) for box in page_boxes]
