@@ -139,7 +139,7 @@ def _secured(address: str, allow_plain: bool) -> tuple[str, "Security"]:
 
 def _silence_dask() -> None:
     """Dask writes tracebacks to stderr for faults that we report in one line."""
-    for name in ("distributed", "tornado", "asyncio"):
+    for name in ("distributed", "distributed.client", "tornado", "tornado.application", "asyncio"):
         logger = logging.getLogger(name)
         logger.handlers = [logging.NullHandler()]
         logger.propagate = False

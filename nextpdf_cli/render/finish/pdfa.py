@@ -18,7 +18,8 @@ INTENT = b"/Type/OutputIntent/S/GTS_PDFA1/OutputConditionIdentifier(sRGB IEC6196
 SIDE_RANGE_PT = (3, 14_400)
 _MAX_STATE_DEPTH = 28
 _PRINT_FLAG = 4
-_SAVE_OR_RESTORE = re.compile(rb"^[qQ]$", re.MULTILINE)
+# Strings and names are matched only so that a q in them is passed over.
+_SAVE_OR_RESTORE = re.compile(rb"\((?:[^\\()]++|\\.)*+\)|/\w++|([qQ])\s", re.DOTALL)
 
 
 @cache
@@ -33,6 +34,13 @@ def srgb_profile() -> bytes:
 def info_text(info: Object) -> dict[str, str]:
     """What an archived document keeps of its Info. Dates go, since ReportLab's are made up."""
     return {key: text for key in xmp.INFO_KEYS if (text := str(info.get(key, "")))}
+
+
+def nests_too_deeply(content: bytes) -> bool:
+    if content.count(b"q") <= _MAX_STATE_DEPTH:
+        return False
+    steps = (1 if operator == b"q" else -1 for operator in _SAVE_OR_RESTORE.findall(content) if operator)
+    return max(accumulate(steps), default=0) > _MAX_STATE_DEPTH
 
 
 def conform(pdf: pikepdf.Pdf, conformance: str, factur_x_profile: str | None) -> None:
@@ -93,8 +101,7 @@ def _check_color_space(item: Object, conformance: str) -> None:
 def _check_content(content: bytes, conformance: str) -> None:
     if b"\n/DeviceCMYK " in content:
         raise _refused(conformance, "a device-cmyk() colour beside sRGB; use an RGB colour")
-    steps = (1 if operator == b"q" else -1 for operator in _SAVE_OR_RESTORE.findall(content))
-    if max(accumulate(steps), default=0) > _MAX_STATE_DEPTH:
+    if nests_too_deeply(content):
         raise _refused(conformance, "positioned, clipped or transformed boxes nested this deeply")
 
 

@@ -7,6 +7,7 @@ new catalog. Any file that does not look like that is left to `pdfa.conform`.
 
 import hashlib
 import re
+import zlib
 
 from pikepdf import Dictionary, Object
 
@@ -15,64 +16,88 @@ from nextpdf_cli.render.finish import pdfa, xmp
 _END = re.compile(rb"startxref\s+(\d+)\s+%%EOF\s*\Z")
 _TABLE = re.compile(rb"xref\n0 (\d+)\n")
 _ENTRY_BYTES = 20
-_OBJECT = re.compile(rb"\d+ 0 obj\s*<<(.*?)>>\s*endobj\n", re.DOTALL)
-_INFO = re.compile(rb"/Info (\d+) 0 R")
-_ROOT = re.compile(rb"/Root (\d+) 0 R")
-_MEDIA_BOX = re.compile(rb"/MediaBox \[ 0 0 ([\d.]+) ([\d.]+) \]")
-_NEEDS_A_CLOSER_LOOK = re.compile(
-    rb"/(?:DeviceCMYK|Interpolate|Filespec|AcroForm|Metadata|OutputIntents|Prev )"
+_OBJECT = re.compile(rb"\d+ 0 obj\n<<(.*?)>>\n(?:endobj|stream)\n", re.DOTALL)
+_TRAILER = re.compile(rb"trailer.*/Info (\d+) 0 R\s*/Root (\d+) 0 R", re.DOTALL)
+# From the start of an object, where no text of the document's can stand in for a page.
+_PAGE = re.compile(
+    rb"obj\n<</Type/Page/Parent 1 0 R/MediaBox\[0 0 ([\d.]+) ([\d.]+)\]"
+    rb"/Resources \d+ 0 R/Contents (\d+) 0 R"
 )
-_PRINTED = re.compile(rb"/F 4\s")
+_DEFLATED = re.compile(rb"/Filter/FlateDecode/Length (\d+)")
+_NEEDS_A_CLOSER_LOOK = re.compile(
+    rb"/(?:DeviceCMYK|Interpolate|BBox|Filespec|AcroForm|Metadata|OutputIntent|Annot\b(?!/Subtype/Link/F 4/))"
+)
+
+
+class _Unfamiliar(Exception):
+    """The file takes the long way. A chance match inside a stream or a string costs no more than that."""
+
+
+class _File:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.table = _found(_TABLE.match(data, int(_found(_END.search(data, len(data) - 40))[1])))
+        self.size = int(self.table[1])
+        trailer = _found(_TRAILER.match(data, self.table.end() + self.size * _ENTRY_BYTES))
+        self.info, self.root = int(trailer[1]), int(trailer[2])
+
+    def entries(self, number: int) -> bytes:
+        return self._object(number)[1]
+
+    def content(self, number: int) -> bytes:
+        stream = self._object(number)
+        size_bytes = int(_found(_DEFLATED.fullmatch(stream[1]))[1])
+        return zlib.decompress(self.data[stream.end() : stream.end() + size_bytes])
+
+    def _object(self, number: int) -> re.Match[bytes]:
+        entry_at = self.table.end() + number * _ENTRY_BYTES
+        return _found(_OBJECT.match(self.data, int(self.data[entry_at : entry_at + 10])))
 
 
 def append_claim(data: bytes, conformance: str) -> bytes | None:
-    end = _END.search(data, max(0, len(data) - 40))
-    table = end and _TABLE.match(data, int(end[1]))
-    if not table or not _lacks_only_the_claim(data):
+    try:
+        file = _File(data)
+        _check_lacks_only_the_claim(file)
+        catalog, info = file.entries(file.root), file.entries(file.info)
+    except _Unfamiliar:
         return None
-    size = int(table[1])
-    trailer_at = table.end() + size * _ENTRY_BYTES
-    root, info = (_look_up(data, table.end(), key.search(data, trailer_at)) for key in (_ROOT, _INFO))
-    if not root or not info:
-        return None
-    (root_number, catalog), (info_number, entries) = root, info
-    text = pdfa.info_text(Object.parse(b"<<%s>>" % entries))
-    claim = b"/Metadata %d 0 R/OutputIntents[<<%s/DestOutputProfile %d 0 R>>]" % (size, pdfa.INTENT, size + 1)
+    text = pdfa.info_text(Object.parse(b"<<%s>>" % info))
+    packet, profile = file.size, file.size + 1
+    claim = b"/Metadata %d 0 R/OutputIntents[<<%s/DestOutputProfile %d 0 R>>]" % (
+        packet,
+        pdfa.INTENT,
+        profile,
+    )
     objects = {
-        root_number: b"<<%s%s>>" % (catalog, claim),
-        info_number: Dictionary(text).unparse(),
-        size: _stream(b"/Type/Metadata/Subtype/XML", xmp.packet(conformance, text)),
-        size + 1: _stream(b"/N 3", pdfa.srgb_profile()),
+        file.root: b"<<%s%s>>" % (catalog, claim),
+        file.info: Dictionary(text).unparse(),
+        packet: _stream(b"/Type/Metadata/Subtype/XML", xmp.packet(conformance, text)),
+        profile: _stream(b"/N 3", pdfa.srgb_profile()),
     }
     trailer = b"/Size %d/Root %d 0 R/Info %d 0 R/Prev %d" % (
-        size + 2,
-        root_number,
-        info_number,
-        table.start(),
+        profile + 1,
+        file.root,
+        file.info,
+        file.table.start(),
     )
     return _append(data, objects, trailer)
 
 
-def _lacks_only_the_claim(data: bytes) -> bool:
-    """A chance match inside a stream or a string only sends the file the long way."""
+def _check_lacks_only_the_claim(file: _File) -> None:
     shortest, longest = pdfa.SIDE_RANGE_PT
-    boxes = _MEDIA_BOX.findall(data)
-    return (
-        not _NEEDS_A_CLOSER_LOOK.search(data)
-        and len(boxes) == data.count(b"/MediaBox")
-        and all(shortest <= float(side) <= longest for box in boxes for side in box)
-        and data.count(b"/Subtype /Link") == len(_PRINTED.findall(data))
-    )
+    pages = _PAGE.findall(file.data)
+    if len(pages) != file.data.count(b"/MediaBox") or _NEEDS_A_CLOSER_LOOK.search(file.data):
+        raise _Unfamiliar
+    for *sides, content in pages:
+        fits = all(shortest <= float(side) <= longest for side in sides)
+        if not fits or pdfa.nests_too_deeply(file.content(int(content))):
+            raise _Unfamiliar
 
 
-def _look_up(data: bytes, entries_at: int, reference: re.Match[bytes] | None) -> tuple[int, bytes] | None:
-    """The number and the entries of the dictionary that the trailer refers to."""
-    if not reference:
-        return None
-    number = int(reference[1])
-    entry_at = entries_at + number * _ENTRY_BYTES
-    found = _OBJECT.match(data, int(data[entry_at : entry_at + 10]))
-    return (number, found[1]) if found else None
+def _found(match: re.Match[bytes] | None) -> re.Match[bytes]:
+    if match is None:
+        raise _Unfamiliar
+    return match
 
 
 def _stream(entries: bytes, content: bytes) -> bytes:

@@ -25,6 +25,9 @@ DEMANDING = """<title>R&amp;D &lt;Ελένη&gt; (1 \\ >> endobj</title><meta na
 BEYOND_THE_FAST_PATH = f"""{TITLE}<p dir=rtl>مرحبا</p>
 <svg width=9 height=9><title>Dot</title><circle r=9 /></svg>
 <p style="opacity: .5; background: linear-gradient(red, #00f8); color: lab(50 40 40)">x</p>"""
+TRANSLUCENT = (
+    f"""{TITLE}<div style="opacity: .5">a {"q " * 40}<img src=logo.png alt=Logo style="opacity: .5"></div>"""
+)
 
 
 def engines_for(conformance):
@@ -61,6 +64,7 @@ def test_verapdf_passes_every_profile(tmp_path, signers):
             add(name, "auto" if (name, engine) == ("demanding", "reportlab") else engine, watermark, manifest)
         add("beyond", "auto", None, inline(BEYOND_THE_FAST_PATH, conformance=conformance))
         add("shaped-stamp", "auto", "نسخة สำเนา", workload(conformance=conformance))
+        add("translucent", "auto", "COPY", inline(TRANSLUCENT, conformance=conformance))
     linked = f"{TITLE}<link rel=attachment href=business.css><a rel=attachment href=logo.png>logo</a>"
     add("linked", "auto", None, inline(linked, conformance="pdfa-3b", attachments=FILES))
     saved(renderer().render(workload()), tmp_path, "plain")
@@ -104,6 +108,7 @@ def test_archived_documents_carry_their_title_and_an_id_of_their_own(engine, lin
         ("pdfa-3b", "<style>@page { size: 15000pt 99pt; margin: 0 }</style>x", "14400 pt"),
         ("pdfa-3b", "<input style='appearance: auto'>", "form fields"),
         ("pdfa-3b", "<div style='overflow: hidden'>" * 30 + "x", "nested"),
+        ("pdfa-3b", "<p dir=rtl>نسخة</p>" + "<div style='overflow: hidden'>" * 30 + "x", "nested"),
         ("pdfua-1", "<p>x", "<title>"),
         ("pdfua-1", "<title> </title><svg><title>Dot</title></svg>", "<title>"),
         ("pdfua-1", f"{TITLE}<img src=cmyk.jpg>", "alt text on the image 'cmyk.jpg'"),

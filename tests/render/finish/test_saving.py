@@ -24,7 +24,7 @@ import sys
 from tests.render.finish.documents import *
 import nextpdf_cli.render.finish
 renderer().render(workload())
-print([name for name in ("pikepdf", "pyhanko", "cryptography", "pypdfium2") if name in sys.modules])
+print([name for name in ("pikepdf", "pyhanko", "cryptography") if name in sys.modules])
 """
 
 

@@ -1,0 +1,290 @@
+import json
+import shutil
+import socket
+from contextlib import closing
+
+import dask.config
+import distributed  # noqa: F401  Its defaults must be there before a test sets any.
+import psutil
+import pytest
+
+from nextpdf_cli.engine.cluster import ClusterEngine
+from nextpdf_cli.engine.inline import perform
+from nextpdf_cli.engine.protocol import Task
+from nextpdf_cli.errors import Code, Stop, UsageError
+from nextpdf_cli.records import Document, RenderSettings
+from nextpdf_cli.render import Renderer
+from nextpdf_cli.signers import Signer
+from tests.command import WORKLOAD_TEMPLATES as TEMPLATES
+from tests.command import wait_until
+from tests.engine.dask_cluster import dask_cluster
+from tests.render.finish import pki
+from tests.workloads.make_spool import manifests
+
+SETTINGS = RenderSettings(templates=TEMPLATES)
+IMPATIENT = {"distributed.comm.timeouts.connect": "1s"}
+ENDLESS = "{% for a in r %}{% for b in r %}{% for c in r %}{% for d in r %}" + "{% endfor %}" * 4
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    with dask_cluster(tmp_path_factory.mktemp("dask")) as cluster:
+        cluster.workers = cluster.add_workers(threads=2)
+        yield cluster
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with dask_cluster(tmp_path / "dask") as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def templates(tmp_path):
+    return shutil.copytree(TEMPLATES, tmp_path / "templates")
+
+
+def engine_on(address, settings=SETTINGS, timeout_s=60, **options):
+    return closing(ClusterEngine(settings, address=address, timeout_s=timeout_s, **options))
+
+
+def task(offset=1, **fields):
+    manifest = {"job_id": offset, "output": f"{offset}.pdf", **(fields or {"input": {"inline": "<p>Hello"}})}
+    return Task(offset, json.dumps(manifest).encode())
+
+
+def endless(offset):
+    return task(offset, input={"inline": ENDLESS}, variables={"r": [0] * 1000})
+
+
+def invoices(count):
+    return [Task(at, json.dumps(job).encode()) for at, job in enumerate(manifests("invoice", count), 1)]
+
+
+def outcomes(engine, *tasks):
+    for each in tasks:
+        engine.submit(each)
+    results = []
+    wait_until(lambda: results.extend(engine.collect(1)) or not engine.unanswered)
+    assert len({result.offset for result in results}) == len(results)
+    return [result.outcome for result in sorted(results, key=lambda result: result.offset)]
+
+
+def assert_same_as_local(engine, settings, *tasks):
+    renderer = Renderer(settings)
+    remote = [outcome.data for outcome in outcomes(engine, *tasks)]
+    assert remote == [perform(renderer, each).outcome.data for each in tasks]
+
+
+def assert_stops(address, reason, dask_settings):
+    with dask.config.set(dask_settings), engine_on(address) as engine, pytest.raises(Stop, match=reason):
+        outcomes(engine, task())
+
+
+def busy_renderer(worker):
+    """The worker's child, once it has spent more than starting takes."""
+    children = psutil.Process(worker.pid).children
+    return wait_until(lambda: next((child for child in children() if child.cpu_times().user > 1.5), None))
+
+
+def test_files_travel_by_digest_follow_edits_and_are_cleared(shared, templates):
+    settings = RenderSettings(templates=templates, watermark="COPY")
+    with engine_on(shared.address, settings) as engine:
+        assert_same_as_local(engine, settings, *invoices(6))
+        (logo,) = {path.read_bytes() for path in shared.copies() if path.name == "logo.png"}
+        assert logo == (templates / "logo.png").read_bytes()
+
+        (templates / "late").mkdir()
+        for text in ("one", "two"):
+            (templates / "late/page.html").write_text(f"<p>{text}")
+            assert_same_as_local(engine, settings, task(input={"uri": "late/page.html"}))
+
+        (templates / "logo.png").unlink()
+        wait_until(lambda: "logo.png" in getattr(outcomes(engine, *invoices(1))[0], "detail", ""))
+    wait_until(lambda: not shared.copies() and not psutil.Process(shared.workers[0].pid).children())
+
+
+def test_a_missing_templates_folder_stops_only_jobs_that_need_it(shared, tmp_path):
+    with engine_on(shared.address, RenderSettings(templates=tmp_path / "absent")) as engine:
+        plain, templated = outcomes(engine, task(1), task(2, template="a.html"))
+    assert isinstance(plain, Document)
+    assert isinstance(templated, Stop)
+    assert str(tmp_path / "absent") in str(templated)
+
+
+def test_keys_never_travel_so_workers_sign_with_their_own(shared, templates, monkeypatch):
+    key_file = pki.Authority().write_pkcs12(templates / "billing.bin", pki.ec_key())
+    shutil.copy(key_file, templates / "backup.P12")
+    for name in ("phrase.txt", ".env"):
+        (templates / name).write_text(pki.PASSPHRASE)
+    (templates / "alias.txt").symlink_to("phrase.txt")
+    monkeypatch.setenv("ONLY_HERE", pki.PASSPHRASE)
+    signers = {
+        "there": Signer(key_file=key_file, passphrase_file=templates / "phrase.txt"),
+        "here": Signer(key_file=key_file, passphrase_env="ONLY_HERE"),
+    }
+    tasks = [
+        task(at, input={"inline": "<p>a"}, signature={"level": "b-b", "signer": name})
+        for at, name in enumerate(signers, 1)
+    ]
+    with engine_on(shared.address, RenderSettings(templates=templates, signers=signers)) as engine:
+        signed, stopped = outcomes(engine, *tasks)
+        copied = {path.read_bytes() for path in shared.copies()}
+
+    assert (templates / "logo.png").read_bytes() in copied
+    assert not copied & {key_file.read_bytes(), pki.PASSPHRASE.encode()}
+    assert b"ETSI.CAdES.detached" in signed.data
+    assert isinstance(stopped, Stop)
+    assert "On the Dask worker tcp://127.0.0.1" in str(stopped)
+
+
+def test_a_timeout_costs_one_job(shared):
+    with engine_on(shared.address, timeout_s=3) as engine:
+        before, slow, after = outcomes(engine, task(1), endless(2), task(3))
+    assert slow.code is Code.ENGINE_TIMEOUT
+    assert before.data == after.data
+
+
+def test_a_crash_costs_one_job(shared):
+    (worker,) = shared.workers
+    wait_until(lambda: not psutil.Process(worker.pid).children())
+    with engine_on(shared.address) as engine:
+        engine.submit(endless(1))
+        engine.collect(0)
+        busy_renderer(worker).kill()
+        crashed, after = outcomes(engine, task(2))
+    assert crashed.code is Code.ENGINE_CRASH
+    assert isinstance(after, Document)
+
+
+def test_a_job_that_outlives_three_workers_is_charged_alone(cluster):
+    with engine_on(cluster.address) as engine:
+        engine.submit(endless(1))
+        engine.collect(0)
+        for _ in range(3):
+            (worker,) = cluster.add_workers()
+            wait_until(psutil.Process(worker.pid).children)
+            worker.kill()
+        cluster.add_workers()
+        blamed, other = outcomes(engine, task(2))
+    assert blamed.code is Code.ENGINE_CRASH
+    assert isinstance(other, Document)
+
+
+def test_a_worker_with_other_versions_is_refused_and_gets_nothing(cluster, tmp_path):
+    (tmp_path / "old/reportlab-0.1.dist-info").mkdir(parents=True)
+    (tmp_path / "old/reportlab-0.1.dist-info/METADATA").write_text("Name: reportlab\nVersion: 0.1\n")
+    cluster.add_workers(PYTHONPATH=str(tmp_path / "old"))
+
+    with engine_on(cluster.address) as engine, pytest.raises(Stop, match=r"has reportlab 0\.1 \(here 5"):
+        outcomes(engine, task())
+    assert engine.handoffs == 0
+
+
+def test_no_workers_or_no_scheduler_stops_the_run(cluster):
+    assert_stops(cluster.address, "has had no worker", IMPATIENT)
+    cluster.scheduler.kill()
+    cluster.scheduler.wait()
+    assert_stops(cluster.address, "Cannot connect", IMPATIENT)
+
+
+@pytest.mark.parametrize("address", ["tcp://192.0.2.1:8786", "dask.invalid", "tcp://127.0.0.1.invalid:1"])
+def test_a_plain_address_off_loopback_is_refused_before_any_lookup(address, monkeypatch):
+    reached = []
+
+    def forbid(*arguments, **_):
+        reached.append(arguments)
+        raise OSError
+
+    monkeypatch.setattr(socket, "getaddrinfo", forbid)
+    monkeypatch.setattr(socket.socket, "connect", forbid)
+
+    with pytest.raises(UsageError, match=r"unencrypted.*--cluster-insecure"), engine_on(address):
+        pass
+    assert not reached
+
+
+@pytest.mark.parametrize("address", ["", "ws://127.0.0.1:1", "tcp://127.0.0.1:x", "tcp://a@127.0.0.1:1"])
+def test_other_addresses_are_wrong_usage(address):
+    with pytest.raises(UsageError, match="must look like"), engine_on(address, allow_plain=True):
+        pass
+
+
+def test_a_plain_worker_off_loopback_is_refused_unless_asked_for(shared, monkeypatch):
+    # Tests stay on loopback, so this worker only counts as being elsewhere.
+    monkeypatch.setattr("nextpdf_cli.engine.cluster.dispatcher.is_private", lambda address: False)
+    with engine_on(shared.address) as engine, pytest.raises(Stop, match=r"Dask worker .* unencrypted"):
+        outcomes(engine, task())
+    assert engine.handoffs == 0
+
+    # 127.1 is loopback to the system, but not by its text, which is all that we judge.
+    with engine_on(shared.address.replace("127.0.0.1", "127.1"), allow_plain=True) as engine:
+        assert_same_as_local(engine, SETTINGS, task())
+
+
+def tls_settings(authority, folder):
+    folder.mkdir()
+    key_file, cert_file = authority.write_pem(folder, "dask")
+    files = {"ca-file": cert_file, "client.cert": cert_file, "client.key": key_file}
+    options = (
+        "--protocol",
+        "tls",
+        "--tls-ca-file",
+        cert_file,
+        "--tls-cert",
+        cert_file,
+        "--tls-key",
+        key_file,
+    )
+    return {f"distributed.comm.tls.{name}": str(path) for name, path in files.items()}, options
+
+
+def test_tls_follows_dasks_own_settings(tmp_path):
+    ours, options = tls_settings(pki.Authority(), tmp_path / "ours")
+    strangers, _ = tls_settings(pki.Authority(), tmp_path / "strangers")
+    with dask_cluster(tmp_path / "dask", *options) as cluster:
+        cluster.add_workers()
+        assert cluster.address.startswith("tls://")
+
+        with dask.config.set(ours), engine_on(cluster.address) as engine:
+            assert_same_as_local(engine, SETTINGS, *invoices(3))
+        with pytest.raises(UsageError, match=r"distributed\.comm\.tls\.ca-file"), engine_on(cluster.address):
+            pass
+        assert_stops(cluster.address, "Cannot connect", strangers | IMPATIENT)
+
+
+def test_a_run_that_loses_a_worker_equals_a_local_one(nextpdf, cluster):
+    count = 600
+    doomed, _ = cluster.add_workers(2)
+    spool = nextpdf.workload("invoice", count)
+    run = nextpdf.start(
+        "run", spool, "--target", "out", "--run-id", "r", "--cluster", cluster.address, "--quiet"
+    )
+
+    wait_until(lambda: (nextpdf.pdfs() and psutil.Process(doomed.pid).children()) or run.poll() is not None)
+    doomed.kill()
+    assert len(nextpdf.pdfs()) < count
+
+    assert (*run.communicate(), run.returncode) == ("", "", 0)
+    events = [(event["source_offset"], event["status"], event["attempts"]) for event in nextpdf.events()]
+    assert events == [(offset, "committed", 1) for offset in range(1, count + 1)]
+    nextpdf("run", spool, "--target", "local")
+    assert nextpdf.pdfs() == nextpdf.pdfs(nextpdf.folder / "local")
+    for name in nextpdf.pdfs():
+        assert (nextpdf.out / name).read_bytes() == (nextpdf.folder / "local" / name).read_bytes()
+
+
+def test_a_lost_scheduler_is_exit_4_and_the_run_resumes(nextpdf, cluster):
+    cluster.add_workers()
+    spool = nextpdf.workload("invoice", 600)
+    run = nextpdf.start("run", spool, "--target", "out", "--run-id", "r", "--cluster", cluster.address)
+
+    wait_until(lambda: nextpdf.pdfs() or run.poll() is not None)
+    cluster.scheduler.kill()
+
+    _, stderr = run.communicate()
+    assert run.returncode == 4
+    assert "Dask scheduler" in stderr
+    assert "Traceback" not in stderr
+    nextpdf("resume", "r", "--cluster", "")
+    assert [event["status"] for event in nextpdf.events()] == ["committed"] * 600
