@@ -147,6 +147,13 @@ class Renderer:
                 return fast.render_html(source), EngineName.REPORTLAB, None
             except HandOver as handover:
                 reason = handover.reason
+            except (JobError, CommandError, MemoryError, OSError, ImportError):
+                raise
+            except Exception as error:
+                # A bug of ours need not cost the document, and the summary still shows it.
+                if self._settings.engine is EngineName.REPORTLAB:
+                    raise
+                reason = f"a fault in the fast path ({type(error).__name__})"
             if self._settings.engine is EngineName.REPORTLAB:
                 detail = f"the reportlab engine does not implement {reason}; --engine auto renders it"
                 raise JobError(Code.ENGINE_UNSUPPORTED, detail)

@@ -222,6 +222,13 @@ def test_auto_hands_over_with_a_reason_and_reportlab_refuses_with_it():
     assert "grid" in refusal(renderer("reportlab").render, job(GRID), code=Code.ENGINE_UNSUPPORTED)
 
 
+def test_a_fault_in_the_fast_path_does_not_cost_the_document(monkeypatch):
+    renderer("weasyprint")
+    monkeypatch.setattr("nextpdf_cli.render.fast.render_html", lambda source: {}["secret"])
+    assert renderer().render(job("<p>a")).handover_reason == "a fault in the fast path (KeyError)"
+    assert "KeyError" in refusal(renderer("reportlab").render, job("<p>a"))
+
+
 def test_only_a_job_that_needs_the_folder_is_stopped_by_its_absence(tmp_path):
     render = renderer("auto", tmp_path / "none").render
     assert render(job("<p>a")).page_count == 1

@@ -16,5 +16,9 @@ def strip_final_spaces(root: Any) -> None:
         if isinstance(box, boxes.LineBox):
             while isinstance(box, boxes.LineBox | boxes.InlineBox) and box.children:
                 box = box.children[-1]
-            if isinstance(box, boxes.TextBox) and box.style["white_space"] in ("normal", "pre-line"):
+            if isinstance(box, boxes.TextBox) and box.style["white_space"] in (
+                "normal",
+                "nowrap",
+                "pre-line",
+            ):
                 box.text = box.text.rstrip(" ") or box.text
