@@ -110,6 +110,8 @@ def face_for(chain: Sequence[Face], character: str) -> Face:
 def missing_glyph(character: str) -> JobError:
     name = unicodedata.name(character, "")
     described = f"{character!r} (U+{ord(character):04X}{name and ' ' + name})"
+    if unicodedata.category(character) == "Cc":
+        return JobError(Code.RENDER_EXCEPTION, f"the text holds the control character {described}")
     return JobError(
         Code.RENDER_EXCEPTION,
         f"no font has the character {described}; put one that has it in {FONTS_FOLDER}/ "

@@ -18,10 +18,14 @@ MAX_PAGES = 10_000
 _IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "ICO")
 _sound_images: OrderedDict[str, None] = OrderedDict()
 
-# Tags that always need their end tag, so that counting them cannot overstate a valid document's depth.
-_NESTING_TAG = re.compile(
-    r"<(/?)(?:div|span|table|[uod]l|section|article|blockquote|center|font|[biu]|em|strong|small)[\s>]", re.I
-)
+_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+(?<!/)>")
+# Elements with no content, or whose end tag may be left out.
+_NOT_COUNTED = frozenset((
+    "a", "area", "base", "br", "col", "dd", "dt", "embed", "hr", "img", "input", "li", "link", "meta",
+    "option", "p", "source", "tbody", "tfoot", "thead", "track", "wbr",
+))  # fmt: skip
+# Counting tags only estimates the depth, so it refuses only what lies far beyond the limit.
+_MAX_OPEN_TAGS = 2000
 _TAGS_PARSED_QUICKLY = 20_000
 _EDGE_TOLERANCE_PX = 1
 # Text put this far above or left of the paper is hidden on purpose, as for screen readers.
@@ -36,12 +40,24 @@ def check_html_size(chars: int) -> None:
 def check_html(html: str) -> None:
     """Refuse, before any parser sees it, what would take one quadratic time."""
     check_html_size(len(html))
-    if len(html) < 3 * _TAGS_PARSED_QUICKLY or html.count("<") < _TAGS_PARSED_QUICKLY:
-        return
-    depth = 0
-    for tag in _NESTING_TAG.finditer(html):
-        depth = max(depth - 1, 0) if tag[1] else depth + 1
-        if depth > _TAGS_PARSED_QUICKLY // 2:
+    if len(html) > 3 * _TAGS_PARSED_QUICKLY and html.count("<") > _TAGS_PARSED_QUICKLY:
+        check_open_tags(html)
+
+
+def check_open_tags(html: str) -> None:
+    depth, table_depths = 0, list[int]()
+    for tag in _TAG.finditer(html):
+        is_end, name = tag[1], tag[2].lower()
+        if name == "table" and not is_end:
+            table_depths.append(depth := depth + 1)
+        elif name == "table" and table_depths:
+            depth = table_depths.pop() - 1
+        elif name in ("td", "th", "tr"):
+            # A cell closes whatever was left open in it.
+            depth = table_depths[-1] if table_depths else depth
+        elif name not in _NOT_COUNTED:
+            depth = max(depth - 1, 0) if is_end else depth + 1
+        if depth > _MAX_OPEN_TAGS:
             check_depth(depth)
 
 

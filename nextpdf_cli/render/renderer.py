@@ -123,7 +123,7 @@ class Renderer:
             self._fonts, self._finisher = fonts, None
         path = manifest.template or (manifest.input and manifest.input.uri) or ""
         return HtmlSource(
-            html=_composed(html),
+            html=_normalized(html),
             base=posixpath.dirname(posixpath.normpath(path)),
             language=_language(manifest.locale, html),
             assets=self._assets,
@@ -187,8 +187,9 @@ def _language(locale: str, html: str) -> str:
     return stated[1] if stated else locale
 
 
-def _composed(html: str) -> str:
-    """Decomposed accents then render like composed ones."""
+def _normalized(html: str) -> str:
+    """Decomposed accents then render like composed ones, and a word processor's line ends like any other."""
+    html = html.replace("\u2028", "\n").replace("\u2029", "\n")
     if unicodedata.is_normalized("NFC", html):
         return html
     # A combining stroke would fuse with the markup before it, and make `>` into `≯`.

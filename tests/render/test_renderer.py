@@ -192,12 +192,27 @@ def test_indenting_a_cells_text_does_not_make_it_wrap(engine):
     assert len({word.baseline for word in words(renderer(engine).render(job(html)).data)[0]}) == 1
 
 
+def test_an_absurd_colspan_counts_as_a_thousand():
+    html = "<table style='border-spacing: 0'><tr><td colspan=99999999>a<td>b</table>"
+    assert text_of(renderer("weasyprint").render(job(html)).data) == "a b"
+
+
+def test_pasted_line_ends_are_spaces_and_other_control_characters_are_named():
+    assert text_of(renderer().render(job("<p>a\u2028b\u2029c")).data) == "a b c"
+    assert "control character '\\x1b'" in refusal(renderer("weasyprint").render, job("<p>a\x1b"))
+
+
+def test_a_long_table_with_sloppy_cells_is_not_taken_for_a_deep_one():
+    limits.check_html("<table>" + "<tr><td><font size=2><b>a<br><td><svg><path/></svg>" * 10_000)
+
+
 @both_engines
 def test_limits_on_depth_and_pages(engine, monkeypatch):
     render = renderer(engine).render
     assert text_of(render(job("<div>" * (limits.MAX_HTML_DEPTH - 2) + "a")).data) == "a"
-    for depth in (limits.MAX_HTML_DEPTH, 1_000_000):
-        assert "nested deeper" in refusal(render, job("<div>" * depth + "a"))
+    for tags in ("<div>", "<nav>", "<table><tr><td>", "<ul><li>"):
+        for depth in (limits.MAX_HTML_DEPTH, 300_000):
+            assert "nested deeper" in refusal(render, job(tags * depth + "a"))
     monkeypatch.setattr(limits, "MAX_PAGES", 3)
     page = "<p style='break-before: page'>a"
     assert render(job(page * 3)).page_count == 3

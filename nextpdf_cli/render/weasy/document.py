@@ -1,6 +1,7 @@
 """One document through WeasyPrint, with everything that it would only log turned into a refusal."""
 
 import logging
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -52,6 +53,8 @@ class _Html(weasyprint.HTML):  # type: ignore[misc]
 
 
 def render(source: HtmlSource) -> Pdf:
+    # WeasyPrint's parser is slow enough for far fewer open tags to matter.
+    limits.check_open_tags(source.html)
     fetcher, fonts = Fetcher(source), DocumentFonts(source)
     variant = {"pdf_variant": "pdf/ua-1", "pdf_tags": True} if source.conformance == "pdfua-1" else {}
     options = {**weasyprint.DEFAULT_OPTIONS, "presentational_hints": True, **variant}
@@ -127,14 +130,22 @@ def _prepare_tree(root: Any, language: str) -> None:
     while level:
         limits.check_depth(depth)
         for element in level:
-            if element.tag == "img" and not element.get("src", "").strip():
-                raise JobError(Code.RENDER_EXCEPTION, "an <img> has no src")
-            if element.tag == "{http://www.w3.org/2000/svg}svg":
-                check_svg(ElementTree.tostring(element))
-            if element.get("lang") == "":
-                element.set("lang", "und")
+            _prepare_element(element)
         level = [child for element in level for child in element if isinstance(child.tag, str)]
         depth += 1
+
+
+def _prepare_element(element: Any) -> None:
+    if element.tag == "img" and not element.get("src", "").strip():
+        raise JobError(Code.RENDER_EXCEPTION, "an <img> has no src")
+    if element.tag == "{http://www.w3.org/2000/svg}svg":
+        check_svg(ElementTree.tostring(element))
+    for name in ("colspan", "span"):
+        # HTML's own limit, which browsers apply and WeasyPrint does not.
+        if re.fullmatch(r"\s*\+?0*[1-9]\d{3,}\s*", element.get(name, "")):
+            element.set(name, "1000")
+    if element.get("lang") == "":
+        element.set("lang", "und")
 
 
 def _check_text(page: Any, number: int, fonts: DocumentFonts) -> None:
