@@ -37,6 +37,7 @@ class Face:
     # Its place in a collection (.ttc).
     index: int = 0
     variable: bool = False
+    has_colour: bool = False
     # One static font with TrueType outlines and no colour: the only kind that ReportLab embeds.
     plain_truetype: bool = True
     read: Callable[[], bytes] = field(repr=False)
@@ -151,6 +152,7 @@ def _describe(asset: Asset, index: int) -> Face:
     names = [font["name"].getDebugName(name_id) for name_id in (16, 1)]
     names += [record.toUnicode("replace") for record in font["name"].names if record.nameID in (16, 1)]
     metrics = font.get("OS/2")
+    has_colour = any(table in font for table in ("COLR", "SVG ", "CBDT", "sbix"))
     mac_style = font["head"].macStyle
     italic = metrics.fsSelection & 1 if metrics else mac_style & 2
     return Face(
@@ -161,9 +163,10 @@ def _describe(asset: Asset, index: int) -> Face:
         width_percent=_WIDTHS[min(max(metrics.usWidthClass, 1), 9) - 1] if metrics else 100,
         index=index,
         variable="fvar" in font,
+        has_colour=has_colour,
         plain_truetype="glyf" in font
         and not asset.data.startswith(b"ttcf")
-        and not any(table in font for table in ("fvar", "COLR", "SVG ", "CBDT", "sbix")),
+        and not ("fvar" in font or has_colour),
         read=partial(_uncompressed, asset.data),
     )
 

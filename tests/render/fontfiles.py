@@ -1,9 +1,13 @@
 """Tiny fonts made for a test: every character is a square of a chosen width."""
 
 import io
+from struct import pack
 
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
+from fontTools.ttLib import TTFont
+from fontTools.ttLib.tables.DefaultTable import DefaultTable
+from PIL import Image
 
 
 def square_font(family, characters, advance=1000, weight=400, flavor=None):
@@ -20,6 +24,22 @@ def square_font(family, characters, advance=1000, weight=400, flavor=None):
     builder.setupPost()
     builder.font.flavor = flavor
     builder.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def picture_font(family, character):
+    """As colour emoji come: no outlines, and a PNG for one size, here red and 100 px."""
+    font = TTFont(io.BytesIO(square_font(family, character)), recalcBBoxes=False)
+    Image.new("RGBA", (100, 100), "red").save(png := io.BytesIO(), "PNG")
+    picture = pack(">BBbbBI", 100, 100, 0, 80, 100, len(png.getvalue())) + png.getvalue()
+    glyph, line = font.getGlyphID(f"uni{ord(character):04X}"), pack(">bbB9x", 80, -20, 100)
+    index = pack(">HHI HHI II", glyph, glyph, 8, 1, 17, 4, 0, len(picture))
+    size = pack(">4I", 56, len(index), 1, 0) + line * 2 + pack(">HH4B", glyph, glyph, 100, 100, 32, 1)
+    for tag, data in (("CBDT", picture), ("CBLC", pack(">I", 1) + size + index)):
+        font[tag] = DefaultTable(tag)
+        font[tag].data = pack(">HH", 3, 0) + data
+    del font["glyf"], font["loca"]
+    font.save(buffer := io.BytesIO())
     return buffer.getvalue()
 
 

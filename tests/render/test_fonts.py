@@ -7,9 +7,9 @@ from fontTools.ttLib import TTCollection, TTFont
 from nextpdf_cli.assets import Assets
 from nextpdf_cli.errors import Stop
 from nextpdf_cli.render.fonts import ALIASES, FontBook, face_for
-from tests.render.fontfiles import square_font
+from tests.render.fontfiles import picture_font, square_font
 from tests.render.jobs import ENGINES, job, refusal, renderer
-from tests.render.oracle import text_of, weasy_pdf, words
+from tests.render.oracle import images, text_of, weasy_pdf, words
 
 
 def fonts_by_character(pdf):
@@ -94,6 +94,13 @@ def test_cjk_comes_from_a_collection_or_a_woff(folder):
     collection.save(folder / "fonts" / "han.ttc")
     pdf = weasy_pdf("<p>請<p>書<p>한<p style='font-family: Two'>請", folder)
     assert (text_of(pdf), widths_in_em(pdf)) == ("請 書 한 請", [1, 0.5, 1, 0.5])
+
+
+def test_colour_emoji_have_the_size_of_their_text_and_beat_the_black_symbols(folder):
+    (folder / "fonts" / "emoji.ttf").write_bytes(picture_font("Pictures", "👍"))
+    page = images(weasy_pdf("<p style='font-size: 20pt'>👍", folder), scale=1)[0]
+    red = sum(count for count, colour in page.getcolors() if colour == (255, 0, 0))
+    assert 18**2 <= red <= 22**2
 
 
 def test_a_damaged_font_in_the_folder_stops_the_run(folder):

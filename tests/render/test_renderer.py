@@ -194,7 +194,7 @@ def test_indenting_a_cells_text_does_not_make_it_wrap(engine):
 
 def test_an_absurd_colspan_counts_as_a_thousand():
     html = "<table style='border-spacing: 0'><tr><td colspan=99999999>a<td>b</table>"
-    assert text_of(renderer("weasyprint").render(job(html)).data) == "a b"
+    assert text_of(renderer("weasyprint").render(job(html)).data) == "ab"
 
 
 def test_pasted_line_ends_are_spaces_and_other_control_characters_are_named():

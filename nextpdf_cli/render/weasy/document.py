@@ -37,6 +37,8 @@ _LOSSES = {
     "Unsupported stylesheet type": "a file of type {} is linked as a stylesheet",
     "Failed to load attachment": "an attachment cannot be read: {}",
     "This row has more columns": "a row of a fixed-layout table has {} more cells than the table has columns",
+    "Please install HarfBuzz version 13": "the colour font {} needs HarfBuzz 13; use its bitmap version",
+    "Unable to instantiate": "the variable font {} cannot be used at this weight",
     "Content discarded": "generated content refers to the anchor {}, which does not exist",
 }
 # For two layouts that a browser prints whole: a body as tall as the window, and floats that nothing clears.

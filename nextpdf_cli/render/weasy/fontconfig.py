@@ -22,6 +22,13 @@ from nextpdf_cli.render.source import HtmlSource
 from nextpdf_cli.render.weasy.fetcher import local_url
 
 _KEYWORD_WEIGHTS = {"normal": 400, "bold": 700}
+# Colour emoji are pictures of one size, which would otherwise be the size of their advance too.
+_SCALE_BITMAPS = """<match target="font"><test name="outline"><bool>false</bool></test>
+<edit name="pixelsizefixupfactor">
+<divide><name target="pattern">pixelsize</name><name target="font">pixelsize</name></divide></edit>
+<edit name="matrix"><matrix><name>pixelsizefixupfactor</name><double>0</double><double>0</double>
+<name>pixelsizefixupfactor</name></matrix></edit>
+<edit name="size"><divide><name>size</name><name>pixelsizefixupfactor</name></divide></edit></match>"""
 
 ffi.cdef("FcBool FcConfigSetCurrent (FcConfig *config);")
 
@@ -138,6 +145,11 @@ def _choice_rules(book: FontBook, declared: tuple[_Rule, ...]) -> Iterator[str]:
         yield _alias(family, "prefer", _declared_name(family))
     for name, family in ALIASES.items():
         yield _alias(name, "accept", family)
+    # Pango asks for this family for each emoji sequence, which only a colour font draws as one picture.
+    for face in book.faces:
+        if face.has_colour:
+            yield _alias("emoji", "prefer", face.families[0])
+    yield _SCALE_BITMAPS
     fallbacks = "".join(_string(family) for family in book.fallback_families)
     yield (
         f'<match><edit name="family" mode="append_last" binding="strong">{fallbacks}</edit>'
