@@ -108,7 +108,10 @@ class Assets:
 
     def require_folder(self) -> None:
         if not (os.path.isdir(self.root) and os.access(self.root, os.X_OK)):
-            raise Stop(f"The templates folder {self.root} is missing or cannot be read; see --templates.")
+            raise Stop(
+                f"The templates folder {self.root} is missing or cannot be read. "
+                "Create it, or add --templates DIR."
+            )
 
     def _names(self, folder: str) -> tuple[str, ...]:
         try:

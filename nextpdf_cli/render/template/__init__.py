@@ -9,7 +9,15 @@ from itertools import islice
 from traceback import walk_tb
 from typing import Any
 
-from jinja2 import BaseLoader, Environment, Template, TemplateError, TemplateNotFound, TemplateSyntaxError
+from jinja2 import (
+    BaseLoader,
+    Environment,
+    Template,
+    TemplateError,
+    TemplateNotFound,
+    TemplateSyntaxError,
+    UndefinedError,
+)
 
 from nextpdf_cli.assets import Asset, Assets, MissingFile
 from nextpdf_cli.errors import Code, CommandError, JobError
@@ -111,6 +119,8 @@ def _place(error: Exception) -> str:
 
 def _cause(error: Exception) -> str:
     match error:
+        case UndefinedError():
+            return f'{(error.message or "")[:400]}; add it to the variables, or use | default("")'
         case TemplateError():
             return (error.message or type(error).__name__)[:400]
         case Refused() | JobError():
