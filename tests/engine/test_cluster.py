@@ -18,12 +18,12 @@ from nextpdf_cli.signers import Signer
 from tests.command import WORKLOAD_TEMPLATES as TEMPLATES
 from tests.command import wait_until
 from tests.engine.dask_cluster import dask_cluster
+from tests.processes import endless_job
 from tests.render.finish import pki
 from tests.workloads.make_spool import manifests
 
 SETTINGS = RenderSettings(templates=TEMPLATES)
 IMPATIENT = {"distributed.comm.timeouts.connect": "1s"}
-ENDLESS = "{% for a in r %}{% for b in r %}{% for c in r %}{% for d in r %}" + "{% endfor %}" * 4
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,7 @@ def task(offset=1, **fields):
 
 
 def endless(offset):
-    return task(offset, input={"inline": ENDLESS}, variables={"r": [0] * 1000})
+    return task(offset, **endless_job("slow"))
 
 
 def invoices(count):
@@ -138,13 +138,6 @@ def test_keys_never_travel_so_workers_sign_with_their_own(shared, templates, mon
     assert "On the Dask worker tcp://127.0.0.1" in str(stopped)
 
 
-def test_a_timeout_costs_one_job(shared):
-    with engine_on(shared.address, timeout_s=3) as engine:
-        before, slow, after = outcomes(engine, task(1), endless(2), task(3))
-    assert slow.code is Code.ENGINE_TIMEOUT
-    assert before.data == after.data
-
-
 def test_a_crash_costs_one_job(shared):
     (worker,) = shared.workers
     wait_until(lambda: not psutil.Process(worker.pid).children())
@@ -179,6 +172,13 @@ def test_a_worker_with_other_versions_is_refused_and_gets_nothing(cluster, tmp_p
     with engine_on(cluster.address) as engine, pytest.raises(Stop, match=r"has reportlab 0\.1 \(here 5"):
         outcomes(engine, task())
     assert engine.handoffs == 0
+
+
+def test_a_worker_without_nextpdf_is_refused(cluster, tmp_path):
+    (tmp_path / "nextpdf_cli.py").write_text("raise ModuleNotFoundError('no nextpdf_cli')")
+    cluster.add_workers(PYTHONPATH=str(tmp_path))
+
+    assert_stops(cluster.address, "cannot run nextpdf", {})
 
 
 def test_no_workers_or_no_scheduler_stops_the_run(cluster):

@@ -27,11 +27,11 @@ from nextpdf_cli.render import library_versions
 
 _ROLL_CALL_S = 0.25
 _GOODBYE_S = 2
-# A worker thread renders one order while the next ones travel.
-_LANES_PER_THREAD = 3
+# A worker thread renders one order while the next one travels.
+_LANES_PER_THREAD = 2
 # Dask spends milliseconds on each of its tasks, so an order holds this much work.
-_ORDER_S = 0.15
-_MAX_ORDER_TASKS = 64
+_ORDER_S = 0.3
+_MAX_ORDER_TASKS = 128
 _ORDER_BYTES = 4 << 20
 # Losing a worker is not its jobs' fault, unless it keeps happening to the same job.
 _LOSSES_TO_BLAME = 3

@@ -27,7 +27,7 @@ from nextpdf_cli.records import Document
 _IDLE_LIFE_S = 120
 _POLL_S = 0.2
 # Past either, the rest of an order goes back, so that other workers can take it.
-_REPLY_AFTER_S = 0.5
+_REPLY_AFTER_S = 1
 _REPLY_BYTES = 8 << 20
 
 _lock = threading.Lock()
@@ -86,24 +86,20 @@ class _Station:
         self._session = session
         # Under the worker's own folder, which Dask clears also after the worker is killed.
         self._folder = Path(tempfile.mkdtemp(prefix="nextpdf-", dir=get_worker().local_directory))
-        self._store_lock = threading.Lock()
+        self._files_lock = threading.Lock()
         self._stored: set[str] = set()
         # By thread, since on Linux a pool's worker dies with the thread that started it.
         self._desks: dict[int, _Desk] = {}
 
     def work(self, order: Order) -> Reply:
         thread = threading.get_ident()
-        if thread not in self._desks:
-            self._desks[thread] = _Desk(self._session, self._folder / f"templates-{thread}")
-        desk = self._desks[thread]
-        self._store(order.contents)
-        if desk.listing != order.listing:
-            if order.listing not in self._stored:
-                return Reply(wanted=[order.listing])
-            digests = json.loads((self._folder / order.listing).read_bytes())
-            if wanted := set((digests or {}).values()) - self._stored:
-                return Reply(wanted=sorted(wanted))
-            desk.lay_out(order.listing, digests, self._folder)
+        with self._files_lock:
+            if thread not in self._desks:
+                self._desks[thread] = _Desk(self._session, self._folder / f"templates-{thread}")
+            desk = self._desks[thread]
+            self._store(order.contents)
+            if desk.listing != order.listing and (wanted := self._furnish(desk, order.listing)):
+                return Reply(wanted=wanted)
         return desk.render(order.tasks, self.ended)
 
     def close(self) -> None:
@@ -115,10 +111,24 @@ class _Station:
         for digest, data in contents.items():
             if hashlib.sha256(data).hexdigest() != digest:
                 raise Stop("A file arrived damaged.")
-            with self._store_lock:
-                if digest not in self._stored:
-                    (self._folder / digest).write_bytes(data)
-                    self._stored.add(digest)
+            (self._folder / digest).write_bytes(data)
+            self._stored.add(digest)
+
+    def _furnish(self, desk: "_Desk", listing: str) -> list[str]:
+        """Lay the listed files out on the desk, or return the digests that are lacking for that."""
+        if listing not in self._stored:
+            return [listing]
+        digests = json.loads((self._folder / listing).read_bytes())
+        if wanted := set((digests or {}).values()) - self._stored:
+            return sorted(wanted)
+        desk.lay_out(listing, digests, self._folder)
+        in_use = {
+            digest for each in self._desks.values() for digest in (each.listing, *each.digests.values())
+        }
+        for digest in self._stored - in_use:
+            (self._folder / digest).unlink()
+        self._stored &= in_use
+        return []
 
 
 class _Desk:
@@ -132,19 +142,19 @@ class _Desk:
         self.listing = ""
         self._folder = folder
         self._original = session.settings.templates
-        self._digests: Mapping[str, str] = {}
+        self.digests: Mapping[str, str] = {}
 
     def lay_out(self, listing: str, digests: Mapping[str, str] | None, store: Path) -> None:
         # Starting afresh is the simple way to handle a file that has become a folder, or the reverse.
-        if digests is None or self._digests.keys() - digests.keys():
+        if digests is None or self.digests.keys() - digests.keys():
             shutil.rmtree(self._folder, ignore_errors=True)
-            self._digests = {}
+            self.digests = {}
         if digests is not None:
             self._folder.mkdir(exist_ok=True)
-            for path, digest in digests.items() - self._digests.items():
+            for path, digest in digests.items() - self.digests.items():
                 (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(store / digest, self._folder / path)
-            self._digests = digests
+            self.digests = digests
         self.listing = listing
 
     def render(self, tasks: Sequence[Task], ended: threading.Event) -> Reply:

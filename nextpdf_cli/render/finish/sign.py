@@ -44,7 +44,8 @@ class Pen:
             new_field_spec=fields.SigFieldSpec(_FIELD, readable_field_name="Digital signature"),
         )
         output = BytesIO()
-        pdf_signer.sign_pdf(writer, output=output)
+        # pyHanko finds the room that it needs by signing twice. Only a timestamp's size is unknown to us.
+        pdf_signer.sign_pdf(writer, output=output, bytes_reserved=None if timestamp else self._key.room_bytes)
         return output.getvalue()
 
 
@@ -60,6 +61,8 @@ class _LoadedKey(signers.Signer):
         registry.register_multiple(issuers)
         super().__init__(signing_cert=own, cert_registry=registry)
         self._private_key = credentials.key
+        # In hex digits: the certificates, and our own twice more for its issuer's name and our signature.
+        self.room_bytes = 2 * (1024 + sum(len(each.dump()) for each in (own, own, own, *issuers)))
 
     async def async_sign_raw(self, data: bytes, digest_algorithm: str, dry_run: bool = False) -> bytes:
         key, digest = self._private_key, _HASHES[digest_algorithm]
