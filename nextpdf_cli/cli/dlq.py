@@ -137,6 +137,8 @@ def discard(
     """Close dead letters without running them, and delete their stored lines."""
     settings = sources.settings()
     with _selected(settings, run_id, code, tenant, offset) as (database, selection):
+        if offset and not run_id and not everything and len(dead_letters.run_ids(database, selection)) > 1:
+            raise UsageError(f"Several runs have a dead letter at offset {offset}. Add --run-id, or --all.")
         if selection == Selection() and not everything:
             raise UsageError(
                 "A discard cannot be undone. Choose with --run-id, --code or --tenant, or add --all."

@@ -78,7 +78,9 @@ def key_reader(settings: Settings) -> Callable[[Output], str]:
 def _read(batches: Iterator[list[Line]], settings: Settings, stops: list[Stop]) -> Iterator[Job]:
     """A Stop is set aside, so that the jobs before it are still reported."""
     requests = RequestReader(settings, key_reader(settings), target=0, secret=os.urandom(32))
-    assets = Assets(settings.templates) if settings.templates.is_dir() else None
+    # A producer may check its spool where the templates are not, but a folder that was named must be there.
+    looked_for = settings.templates.is_dir() or settings.templates != Settings().templates
+    assets = Assets(settings.templates) if looked_for else None
     with Database.temporary() as scratch:
         seen = _Seen(scratch)
         try:

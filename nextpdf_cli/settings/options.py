@@ -85,7 +85,7 @@ class Settings:
         "Worker processes. 0 renders in this one, with no timeout or crash isolation.", "usable CPUs")
     window: int | None = _option(
         None, kinds.integer(1, 1_000_000), "N", "Workers",
-        "Most jobs being rendered or waiting to join a group.", "32 for each worker")
+        "Most jobs being rendered or waiting to join a group.", "32 for each worker, or 4096 on a cluster")
     job_timeout: float = _option(
         300, kinds.seconds, "SECONDS", "Workers", "Time for one attempt at a job. 0 turns it off.")
     job_memory_mb: int = _option(

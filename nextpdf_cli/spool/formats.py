@@ -14,6 +14,10 @@ _SIGNATURES = {
     (b"{\0", b"[\0"): "is UTF-16. Convert it: iconv -f UTF-16LE -t UTF-8",
     (b"\0{", b"\0["): "is UTF-16. Convert it: iconv -f UTF-16BE -t UTF-8",
     (b"\x1f\x8b",): "is compressed. End its name in .gz, or pipe it through: gzip -dc",
+    (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"SQLite format", b"\xd0\xcf\x11\xe0"): (
+        "is not text. Name the JSONL file that lists the jobs."
+    ),
+    (b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "is compressed, and not by gzip. Unpack it into a pipe.",
     (b"PK\x03\x04",): "is a zip file or a spreadsheet. Export one JSON object a line.",
 }
 

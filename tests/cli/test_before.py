@@ -44,6 +44,9 @@ def test_validate_reports_each_fault_and_touches_nothing(nextpdf):
 
 def test_validate_passes_a_sound_spool_and_stops_at_a_cut_off_one(nextpdf):
     assert "3 jobs: no faults" in nextpdf("validate", nextpdf.spool(jobs(3)), "--render").stdout
+    named = nextpdf.spool([job("a", template="t.html")])
+    assert "were not looked for" in nextpdf("validate", named).stderr
+    assert "is missing" in nextpdf("validate", named, "--templates", "absent", code=4).stderr
     stopped = nextpdf("validate", stdin='{}\n{"job', code=4)
     assert "stdin:1: job_id: is required" in stopped.stdout
     assert "cut off" in stopped.stderr

@@ -57,6 +57,7 @@ def test_filters_choose_and_discard_closes(nextpdf):
     assert chosen("--tenant", "acme") == chosen("--code", "SPEC-RENDER-EXCEPTION") == [("r", 2)]
     assert chosen("--offset", 1) == [("r", 1), ("other", 1)]
     assert "--code must be" in nextpdf("dlq", "list", "--code", "nonsense", code=2).stderr
+    assert "Several runs" in nextpdf("dlq", "discard", "--offset", 1, code=2).stderr
     assert "--all" in nextpdf("dlq", "discard", code=2).stderr
     assert nextpdf.json("dlq", "discard", "--run-id", "r") == {"discarded": 2}
     assert chosen() == [("other", 1)]

@@ -72,6 +72,7 @@ def test_gzip_without_its_end_is_cut_off(tmp_path):
         (CLEAN.decode().encode("utf-16"), "UTF-16"),
         (CLEAN.decode().encode("utf-16-be"), "UTF-16"),
         (gzip.compress(CLEAN), "compressed"),
+        (b"%PDF-1.7\n1 0 obj\n", "not text"),
         (CLEAN.replace(b"\n", b"\r"), "CR alone"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
