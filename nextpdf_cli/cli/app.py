@@ -73,7 +73,7 @@ _add(app, "run", run.run, """
     # Render into the folder out. After a crash, the same command goes on
     nextpdf run jobs.jsonl --target out --run-id july
     # Read a pipe, and stop with exit 4 unless it holds 6 jobs
-    cat jobs.jsonl | nextpdf run --target copies --watermark COPY --expect 6
+    cat jobs.jsonl | nextpdf run --target copy --watermark COPY --expect 6
 """)
 _add(app, "resume", run.resume, """
     # Go on from the checkpoint, from any folder
