@@ -85,7 +85,13 @@ class Barrier:
         wanted = [job.request.mark for job in jobs if job.request.deduplicated]
         replacing = [job for job in jobs if job.request.overwrite] if self.redriving else []
         object_keys = [job.request.object_key for job in replacing]
-        entries = journal.entries_about(self.database, self.run, marks=wanted, object_keys=object_keys)
+        entries = journal.entries_about(
+            self.database,
+            self.run,
+            offsets=[job.line.offset for job in jobs],
+            marks=wanted,
+            object_keys=object_keys,
+        )
         receipts = ledger.newest_receipts(self.database, self.run, object_keys)
         stored = functools.partial(self._is_stored, {})
 

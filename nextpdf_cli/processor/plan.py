@@ -1,6 +1,7 @@
 """Step 1 of a barrier: decide what becomes of each job, as a sequential run would. No side effects."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -57,6 +58,12 @@ def fold(object_key: str) -> str:
 class Planner:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
+        self._by_offset: defaultdict[int, list[Entry]] = defaultdict(list)
+        self._by_mark: defaultdict[bytes, list[Entry]] = defaultdict(list)
+        for entry in facts.journal:
+            self._by_mark[entry.mark].append(entry)
+            if entry.run == facts.run:
+                self._by_offset[entry.offset].append(entry)
         self._claimed_marks: dict[bytes, tuple[bytes, int]] = {}
         self._claimed_files: set[str] = set()
         self._claimed_folders: set[str] = set()
@@ -99,13 +106,9 @@ class Planner:
         """The journal's entries for this run and offset, and those of other jobs under the same key."""
         if not self._facts.journal:
             return (), ()
-        own, others = [], []
-        for entry in self._facts.journal:
-            if (entry.run, entry.offset) == (self._facts.run, job.line.offset):
-                own.append(entry)
-            elif entry.mark == job.request.mark and job.request.deduplicated:
-                others.append(entry)
-        return own, others
+        own = self._by_offset[job.line.offset]
+        under_key = self._by_mark[job.request.mark] if job.request.deduplicated else ()
+        return own, [entry for entry in under_key if entry not in own]
 
     def _deduplicate(self, job: Job, others: Sequence[Entry]) -> Step | None:
         request = job.request
@@ -117,10 +120,16 @@ class Planner:
             if claim[0] == request.fingerprint:
                 return Twin(job, claim[1])
             raise _MustWait
-        if self._first_stored(job, [entry for entry in others if entry.fingerprint != request.fingerprint]):
+        if self._first_stored(job, [entry for entry in others if self._holds_key_against(entry, job)]):
             return _mismatch(job)
         stored = self._first_stored(job, [entry for entry in others if self._is_same_request(entry, job)])
         return self._adopt(job, stored) if stored else None
+
+    def _holds_key_against(self, entry: Entry, job: Job) -> bool:
+        # A later job got the key only because this one had failed. If it still does, that is its cause.
+        later = entry.run == self._facts.run and entry.offset > job.line.offset
+        fails_anyway = isinstance(job.result, JobError) or job.line.offset in self._facts.give_up
+        return entry.fingerprint != job.request.fingerprint and not (later and fails_anyway)
 
     def _is_same_request(self, entry: Entry, job: Job) -> bool:
         counts = entry.run == self._facts.run or not job.request.overwrite

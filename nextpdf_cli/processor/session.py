@@ -180,6 +180,9 @@ class _Session:
         try:
             Pipeline(self.window, requests, barrier, summary, tick).process(batches)
         finally:
+            if barrier.ledger.closed:
+                with contextlib.suppress(Stop):
+                    self.database.flush()
             with self.database.reader() as reader:
                 summary.open_dead_letters = dead_letters.count_open(reader, barrier.run)
 

@@ -32,6 +32,8 @@ def drain(database: Database, run: Run | None, relay: Relay, *, replay: bool) ->
     count, marked_s = 0, time.monotonic()
     unmarked: list[Event] = []
     with database.lock("drain"):
+        # An event must not get out and then be undone by a power cut: its consumer takes the document away.
+        database.sync()
         try:
             for page in outbox.pages(database, run, replay=replay, size=_PAGE_EVENTS):
                 for delivered in relay.deliver(page):

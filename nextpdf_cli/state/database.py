@@ -17,6 +17,9 @@ from nextpdf_cli.state.schema import APPLICATION_ID, FORMAT_VERSION, MIGRATIONS
 
 FILE_NAME = "state.db"
 _MAX_PARAMETERS = 500
+_BUSY_S = 60
+# Checking every page takes time in proportion to the history. Past this, damage shows when it is read.
+_MAX_CHECKED_BYTES = 8 << 20
 _PRAGMAS = """
     PRAGMA journal_mode = WAL;
     -- With NORMAL, a power cut loses committed transactions.
@@ -38,15 +41,16 @@ class LockBusy(Exception):
 class Database:
     """One connection, which threads may share. A temporary database has no folder and needs no locks."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, *, read_only: bool = False) -> None:
         self.folder = folder
+        self._read_only = read_only
         self._turn = threading.RLock()
         self._locks: dict[str, FileLock] = {}
         with self._faults():
             # SQLite keeps the nameless database in memory, and spills to an unlinked file when it grows.
-            address = f"{(folder / FILE_NAME).as_uri()}?mode=rw" if folder else ""
+            address = f"{(folder / FILE_NAME).as_uri()}?mode={'ro' if read_only else 'rw'}" if folder else ""
             self._sql = sqlite3.connect(
-                address, uri=True, timeout=60, isolation_level=None, check_same_thread=False
+                address, uri=True, timeout=_BUSY_S, isolation_level=None, check_same_thread=False
             )
 
     @classmethod
@@ -71,9 +75,12 @@ class Database:
             ) from None
         except OSError as error:
             raise Stop(f"The state folder {folder} cannot be made: {error.strerror}.") from None
+        # A connection that may write folds the WAL into the file as it closes, even into a damaged one.
+        with cls(folder, read_only=True) as inspector:
+            version = inspector._inspect(folder / FILE_NAME)
         database = cls(folder)
         try:
-            database._check_and_migrate()
+            database._set_up(version)
         except BaseException:
             database.close()
             raise
@@ -145,12 +152,27 @@ class Database:
         """Within a transaction. Returns the number of rows changed."""
         return self._sql.execute(sql, parameters).rowcount
 
-    def change_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        self._sql.executemany(sql, rows)
+    def change_many(self, sql: str, rows: Iterable[Sequence[object]]) -> int:
+        return self._sql.executemany(sql, rows).rowcount
 
     def script(self, sql: str) -> None:
         with self.writing():
             self._sql.executescript(sql)
+
+    def sync(self) -> None:
+        """A writer that was killed may have left its last transaction readable, and not yet durable."""
+        if self.folder:
+            with self._faults(), open(self.folder / f"{FILE_NAME}-wal", "rb") as wal:
+                disk.sync_files([wal.fileno()])
+
+    def flush(self) -> None:
+        """Empty the WAL, where deleted rows linger, unless another process goes on reading from it."""
+        with self.writing():
+            self._sql.execute("PRAGMA busy_timeout = 2000")
+            try:
+                self._sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            finally:
+                self._sql.execute(f"PRAGMA busy_timeout = {_BUSY_S * 1000}")
 
     def define(self, name: str, function: Any) -> None:
         self._sql.create_function(name, -1, function, deterministic=True)
@@ -176,26 +198,35 @@ class Database:
         with self._faults():
             Path(self._locks.pop(name).lock_file).unlink()
 
-    def _check_and_migrate(self) -> None:
-        # Nothing is written until the file is known to be ours and of a version that we read.
-        version = self.value("PRAGMA user_version")
-        if self.value("PRAGMA application_id") != APPLICATION_ID or version < 1:
+    def _inspect(self, file: Path) -> int:
+        """The format version, if the file is ours, sound, and of a version that we read."""
+        with self._faults():
+            size_bytes = file.stat().st_size
+        # Asked anything about an empty file, SQLite deletes the WAL, which may be all that is left.
+        version: int = size_bytes and self.value("PRAGMA user_version")
+        if version < 1 or self.value("PRAGMA application_id") != APPLICATION_ID:
             raise self._damaged("it is empty, or is not nextpdf's")
         if version > FORMAT_VERSION:
             raise UsageError(
                 f"The state in {self.folder} has format version {version}, and this nextpdf reads up to "
                 f"{FORMAT_VERSION}. It was left untouched. Upgrade nextpdf."
             )
+        if size_bytes <= _MAX_CHECKED_BYTES and self.value("PRAGMA quick_check(1)") != "ok":
+            raise self._damaged("it fails SQLite's check of its pages")
         self.rows("SELECT secret FROM folder")
+        return version
+
+    def _set_up(self, version: int) -> None:
+        with self._faults():
+            self._sql.executescript(_PRAGMAS)
         if version < FORMAT_VERSION:
             with self.writing():
                 _migrate(self._sql)
-        with self._faults():
-            self._sql.executescript(_PRAGMAS)
 
     def _damaged(self, cause: str) -> UsageError:
+        fate = "It was left untouched" if self._read_only else "The command stopped there"
         return UsageError(
-            f"The state database in {self.folder} is damaged: {cause}. It was left untouched. Restore it "
+            f"The state database in {self.folder} is damaged: {cause}. {fate}. Restore the folder "
             "from a backup, or use a new --state-dir: documents that are already stored count as reuses."
         )
 

@@ -79,10 +79,10 @@ def close(database: Database, run: Run, offsets: Sequence[int]) -> None:
 
 def close_superseded(
     database: Database, run: Run, commits: Sequence[Outcome], positions: Mapping[int, int]
-) -> None:
+) -> int:
     """Within a transaction: a later commit of the same tenant, job id and output settles a dead letter."""
     if database.value("SELECT 1 FROM dead_letters WHERE target = ? LIMIT 1", (run.target,)):
-        database.change_many(
+        return database.change_many(
             """DELETE FROM dead_letters
             WHERE target = ? AND object = ? AND tenant = ? AND job_id = ? AND position < ?""",
             [
@@ -90,13 +90,16 @@ def close_superseded(
                 for line, request in ((outcome.line, outcome.request) for outcome in commits)
             ],
         )
+    return 0
 
 
 def discard(database: Database, selection: Selection) -> int:
     where, values = selection.where()
     with database.transaction():
         chosen = f"SELECT dead_letters.rowid {_FROM} {where}"
-        return database.change(f"DELETE FROM dead_letters WHERE rowid IN ({chosen})", values)
+        count = database.change(f"DELETE FROM dead_letters WHERE rowid IN ({chosen})", values)
+    database.flush()
+    return count
 
 
 def open_positions(database: Database, run: Run, offsets: Sequence[int]) -> dict[int, int]:

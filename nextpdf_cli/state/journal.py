@@ -30,9 +30,14 @@ _COLUMNS = "run, source_offset, mark, object, idempotency_key, fingerprint, sha2
 
 
 def entries_about(
-    database: Database, run: Run, *, marks: Sequence[bytes], object_keys: Sequence[str]
+    database: Database,
+    run: Run,
+    *,
+    offsets: Sequence[int],
+    marks: Sequence[bytes],
+    object_keys: Sequence[str],
 ) -> list[Entry]:
-    """The run's own entries, and those of its target with one of these marks or objects.
+    """The run's entries at these offsets, and those of its target with one of these marks or objects.
 
     The journal is empty between barriers but for what crashes left, so it needs no index.
     """
@@ -40,7 +45,7 @@ def entries_about(
         return []
     select = f"SELECT {_COLUMNS} FROM journal WHERE target = ? AND"
     rows = [
-        *database.rows(f"{select} run = ?", (run.target, run.id)),
+        *database.rows_among(f"{select} run = ? AND source_offset IN", (run.target, run.id), offsets),
         *database.rows_among(f"{select} mark IN", (run.target,), marks),
         *database.rows_among(f"{select} object IN", (run.target,), object_keys),
     ]

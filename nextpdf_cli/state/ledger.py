@@ -32,6 +32,8 @@ class Ledger:
         self._run = run
         self._locate = locate
         self._emit_skipped = emit_skipped
+        # Dead letters closed by what this ledger has saved.
+        self.closed = 0
 
     def save(self, outcomes: Sequence[Outcome]) -> None:
         """Save the outcomes of consecutive jobs together with the checkpoint, or none of it."""
@@ -58,9 +60,9 @@ class Ledger:
         with database.transaction():
             dead_letters.fail_again(database, self._run, [each for each in outcomes if each.error], now)
             dead_letters.close(database, self._run, [outcome.line.offset for outcome in succeeded])
+            self.closed += len(succeeded)
             self._record(succeeded, positions, now)
-            # A failed job keeps its entries: one that was given up may yet turn out to be stored.
-            self._clear_journal(succeeded)
+            self._clear_journal(outcomes)
             database.change(
                 "UPDATE runs SET dead_lettered = dead_lettered - ? WHERE id = ?",
                 (len(succeeded), self._run.id),
@@ -103,9 +105,10 @@ class Ledger:
                 if each.receipt
             ],
         )  # fmt: skip
-        dead_letters.close_superseded(database, run, commits, positions)
+        self.closed += dead_letters.close_superseded(database, run, commits, positions)
 
     def _clear_journal(self, outcomes: Sequence[Outcome]) -> None:
+        # A job that was given up keeps its entries: its bytes may yet turn out to be stored.
         journal.clear(
             self._database,
             self._run,

@@ -42,7 +42,7 @@ def prune(database: Database, before_ms: int, *, forget_marks: bool, dry_run: bo
             )
     while database.value("PRAGMA freelist_count"):
         database.script(f"PRAGMA incremental_vacuum({_BATCH_ROWS});")
-    database.script("PRAGMA busy_timeout = 2000; PRAGMA wal_checkpoint(TRUNCATE);")
+    database.flush()
     pruned.freed_bytes = max(0, size_bytes - _size_bytes(database))
     return pruned
 

@@ -1,0 +1,277 @@
+"""The real processor and state between a simulated engine, store and clock, all driven by one seed.
+
+The processor's threads are real, but take turns, so that a seed replays a failure.
+"""
+
+import contextlib
+import hashlib
+import json
+import threading
+from dataclasses import dataclass
+from unittest import mock
+
+from nextpdf_cli.commit.store import Transient
+from nextpdf_cli.engine.protocol import Result
+from nextpdf_cli.errors import Code, JobError, Stop
+from nextpdf_cli.processor import pipeline, session, window
+from nextpdf_cli.processor.committer import Committer
+from nextpdf_cli.processor.feed import Feed
+from nextpdf_cli.records import Document
+from nextpdf_cli.state.database import Database
+from tests.crash.simulation.model import FAILURES, FORBIDDEN
+
+
+class Crash(BaseException):
+    """The process is gone: nothing that it still tries has any effect."""
+
+
+@dataclass(frozen=True)
+class Write:
+    name: str
+    sha256: str
+    replaced: str | None
+    # The run, offset and kind of command that rendered these bytes last.
+    maker: tuple
+
+
+class Process:
+    """One invocation of a command."""
+
+    def __init__(self, run_id, redriving, fault_rate):
+        self.run_id, self.redriving, self.fault_rate = run_id, redriving, fault_rate
+        self.dead = False
+        self.committer = None
+        self.makers = {}
+
+
+class World:
+    def __init__(self, random):
+        self.random = random
+        self.now_s = 0.0
+        self.mended = False
+        self.crashes = 0
+        self.processes = []
+        # Called between a process's steps, when it holds no lock but its run's.
+        self.meanwhile = lambda: None
+        self.store = Store(self, str.lower if random.random() < 0.3 else str)
+        self.database = FaultyDatabase.temporary()
+        self.database.world = self
+
+    @property
+    def process(self):
+        return self.processes[-1]
+
+    @contextlib.contextmanager
+    def running(self, process):
+        self.processes.append(process)
+        try:
+            yield
+        except Crash:
+            self.crashes += 1
+            if self.random.random() < 0.5:
+                self.store.lose_power()
+        finally:
+            self.processes.pop()
+
+    def step(self, *faults):
+        """A point at which the process may die, or meet one of these faults."""
+        process = self.process
+        if process.dead or self.random.random() < process.fault_rate:
+            fault = Crash if process.dead else self.random.choice([Crash, *faults])
+            process.dead = fault is Crash
+            raise fault("simulated")
+
+    def monotonic(self):
+        return self.now_s
+
+    perf_counter = monotonic
+
+    def sleep(self, seconds):
+        self.now_s += seconds
+        if self.process.committer and self.random.random() < 0.5:
+            self.process.committer.take_turn()
+
+    @contextlib.contextmanager
+    def installed(self):
+        with (
+            mock.patch.object(session, "open_store", lambda *_: self.store),
+            mock.patch.object(window, "_open_engine", lambda _: Engine(self)),
+            mock.patch.object(pipeline, "Committer", lambda *given: TurnTakingCommitter(self, *given)),
+            mock.patch.object(pipeline, "Feed", lambda *given: TricklingFeed(self, *given)),
+            mock.patch.object(pipeline, "time", self),
+            mock.patch.object(window, "time", self),
+            self.database,
+        ):
+            yield
+
+
+class FaultyDatabase(Database):
+    @contextlib.contextmanager
+    def transaction(self):
+        with super().transaction():
+            yield
+            self.world.step(Stop)
+        self.world.step()
+
+
+class TurnTakingCommitter(Committer):
+    def __init__(self, world, barrier, summary, _wake):
+        self._held, self._done = None, threading.Semaphore(0)
+        super().__init__(barrier, summary, self._done.release)
+        world.process.committer = self
+
+    def submit(self, group):
+        self.busy, self._held = True, group
+
+    def take_turn(self):
+        if group := self._held:
+            self._held = None
+            super().submit(group)
+            self._done.acquire()
+
+
+class TricklingFeed(Feed):
+    def __init__(self, world, batches, _wake):
+        self._world, self._arrivals = world, threading.Semaphore(0)
+        super().__init__(batches, self._arrivals.release)
+
+    def take(self, most):
+        lines, wanted = [], min(most, self._world.random.choice([0, 1, 3, 100, 100]))
+        while True:
+            lines += super().take(wanted - len(lines))
+            if len(lines) == wanted or self.ended:
+                return lines
+            self._arrivals.acquire()
+
+
+class Engine:
+    """Answers in any order. A document is its manifest's text, and for some a salt."""
+
+    handoffs = 0
+
+    def __init__(self, world):
+        self._world, self._tasks, self._tried = world, [], set()
+
+    @property
+    def unanswered(self):
+        return len(self._tasks)
+
+    def submit(self, task):
+        self._tasks.append(task)
+
+    def collect(self, timeout_s):
+        world, random = self._world, self._world.random
+        world.sleep(random.choice([0.001, 0.001, 0.01, 0.3]))
+        world.meanwhile()
+        if random.random() < 0.1:
+            world.step(Stop)
+        random.shuffle(self._tasks)
+        finished = [self._tasks.pop() for _ in range(random.randint(0, len(self._tasks)))]
+        return [Result(task.offset, self._render(task)) for task in finished]
+
+    def _render(self, task):
+        world, process = self._world, self._world.process
+        text = json.loads(task.line)["input"]["inline"]
+        kind = text.split()[0]
+        if kind == "flaky" and task.offset not in self._tried:
+            self._tried.add(task.offset)
+            return JobError(Code.ENGINE_CRASH, "simulated")
+        if kind in FAILURES and not world.mended:
+            return JobError(Code(FAILURES[kind]), "simulated")
+        # The template may have been broken since the crash: a published document must stand all the same.
+        if world.store.holds_work_of(process.run_id, task.offset) and world.random.random() < 0.3:
+            return JobError(Code.RENDER_EXCEPTION, "simulated")
+        if world.random.random() < process.fault_rate / 10:
+            return Stop("simulated")
+        data = f"{text}|{world.random.getrandbits(64) if kind == 'salted' else ''}".encode()
+        process.makers[id(data)] = (process.run_id, task.offset, process.redriving), data
+        return Document(data=data, sha256=hashlib.sha256(data).hexdigest(), page_count=1, engine="simulated")
+
+    def wake(self):
+        pass
+
+    def close(self):
+        pass
+
+
+class Store:
+    """Loses answers, lands a group's writes in any order, and forgets unsynced ones in a power cut."""
+
+    identity, parallelism = "simulated", 1
+
+    def __init__(self, world, name_of):
+        self._world, self.name_of = world, name_of
+        self.objects = {}
+        self.writes = []
+        self._unsynced = []
+        self._in_flight = []
+
+    def prepare(self, *_):
+        self._world.step(Stop)
+
+    @contextlib.contextmanager
+    def staging(self, uploads):
+        self._in_flight = list(uploads)
+        try:
+            yield
+        finally:
+            for upload in self._in_flight:
+                if self._world.random.random() < 0.5:
+                    with contextlib.suppress(JobError, Stop):
+                        self._write(upload, replace=False)
+
+    def digest_of(self, key, *, reread=False):
+        self._world.step(Stop, Transient, Transient)
+        data = self.objects.get(self.name_of(key))
+        return data and hashlib.sha256(data).hexdigest()
+
+    def put_if_absent(self, upload):
+        return self._call(upload, replace=False)
+
+    def put(self, upload):
+        self._call(upload, replace=True)
+
+    def sync(self, keys):
+        self._world.step(Stop)
+        names = {self.name_of(key) for key in keys}
+        self._unsynced = [each for each in self._unsynced if each[0].name not in names]
+        self._world.step(Stop)
+
+    def close(self):
+        pass
+
+    def lose_power(self):
+        # Another process would have lost its power too.
+        while self._unsynced and len(self._world.processes) <= 1:
+            write, before = self._unsynced.pop()
+            self.writes.remove(write)
+            self.objects.pop(write.name, None)
+            self.objects.update({write.name: before} if before else {})
+
+    def holds_work_of(self, run_id, offset):
+        last = {write.name: write for write in self.writes}
+        return any(
+            write.maker[:2] == (run_id, offset) and name in self.objects for name, write in last.items()
+        )
+
+    def _call(self, upload, *, replace):
+        self._world.step(Stop, Transient, Transient)
+        self._in_flight = [each for each in self._in_flight if each is not upload]
+        written = self._write(upload, replace=replace)
+        self._world.step(Stop, Transient, Transient)
+        return written
+
+    def _write(self, upload, *, replace):
+        name = self.name_of(upload.key)
+        if name == FORBIDDEN and not self._world.mended:
+            raise Stop("forbidden")
+        if any(name.startswith(f"{other}/") or other.startswith(f"{name}/") for other in self.objects):
+            raise JobError(Code.COMMIT_REFUSED, "a file and a folder cannot share a name")
+        before = self.objects.get(name)
+        if before and not replace:
+            return False
+        maker, _ = self._world.process.makers[id(upload.data)]
+        self.writes.append(Write(name, upload.sha256, before and hashlib.sha256(before).hexdigest(), maker))
+        self._unsynced.append((self.writes[-1], before))
+        self.objects[name] = upload.data
+        return True

@@ -1,0 +1,21 @@
+"""A few hundred of the seeds that `make soak` runs. Replay one: python -m tests.crash.simulation SEED"""
+
+from collections import Counter
+
+import pytest
+
+from tests.crash.simulation.scenario import simulate
+
+
+@pytest.mark.parametrize("first", range(0, 300, 50))
+def test_random_stories_keep_the_promises(first, tmp_path):
+    tally = Counter()
+    for seed in range(first, first + 50):
+        print("seed", seed)
+        tally += simulate(seed, tmp_path)
+    assert min(tally[what] for what in ("crashes", "reuses", "skipped", "SPEC-COMMIT-409")) > 0
+
+
+def test_a_seed_replays_its_story(tmp_path):
+    for seed in range(9):
+        assert simulate(seed, tmp_path) == simulate(seed, tmp_path)
