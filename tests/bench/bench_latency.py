@@ -1,0 +1,64 @@
+"""How much of its rate a run keeps when each request to the bucket takes 30 ms longer.
+
+    PATH=.tools/bin:$PATH python -m tests.bench.bench_latency [--jobs N] [--rounds N] [SERVER...]
+
+Times whole processes on the invoice workload, with default settings, into a new bucket each time. Both
+arms go through the same proxy, and take turns. The proxy and the server share the cores with the run.
+"""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.command import PROGRAM, WORKLOAD_TEMPLATES, as_lines
+from tests.commit import places
+from tests.workloads.make_spool import manifests
+
+DELAY_S = 0.030
+TARGET_RATIO = 0.70
+
+
+def invoices_per_s(server, spool, count, delay_s):
+    with places.bucket_on(server) as bucket, tempfile.TemporaryDirectory() as state:
+        bucket.proxy.delay_s = delay_s
+        command = [PROGRAM, "run", spool, "--target", bucket.uri, "--quiet"]
+        started = time.perf_counter()
+        subprocess.run([*command, "--templates", WORKLOAD_TEMPLATES, "--state-dir", state], check=True)
+        elapsed_s = time.perf_counter() - started
+        assert len(bucket.keys()) == count + 1, "the bucket should hold each invoice, and the probe"
+    return count / elapsed_s
+
+
+def compare(server, spool, count, rounds):
+    pairs = [
+        [invoices_per_s(server, spool, count, delay_s) for delay_s in (0, DELAY_S)] for _ in range(rounds)
+    ]
+    direct, delayed = (statistics.median(rates) for rates in zip(*pairs, strict=True))
+    ratios = sorted(slow / fast for fast, slow in pairs)
+    print(
+        f"{server}: {direct:.0f} invoices/s, and {delayed:.0f} with the delay; "
+        f"median ratio {statistics.median(ratios):.0%} ({ratios[0]:.0%} to {ratios[-1]:.0%})"
+    )
+    return statistics.median(ratios)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("servers", nargs="*", default=["seaweedfs", "fake_gcs_server"], metavar="SERVER")
+    parser.add_argument("--jobs", type=int, default=3000)
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        spool = Path(folder, "invoices.jsonl")
+        spool.write_text(as_lines(manifests("invoice", options.jobs)))
+        ratios = [compare(server, spool, options.jobs, options.rounds) for server in options.servers]
+    if min(ratios) < TARGET_RATIO:
+        sys.exit(f"below the target of {TARGET_RATIO:.0%}")
+
+
+if __name__ == "__main__":
+    main()
