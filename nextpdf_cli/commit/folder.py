@@ -10,7 +10,7 @@ import hashlib
 import os
 import stat
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from nextpdf_cli import disk
@@ -30,7 +30,6 @@ _REFUSALS: dict[int | None, str] = {
     errno.ENAMETOOLONG: "its name is too long for the file system",
     errno.EILSEQ: _BAD_NAME,
     errno.EINVAL: _BAD_NAME,
-    errno.EXDEV: "its folder is on another file system than the target's root",
 }
 
 
@@ -45,28 +44,31 @@ class FolderStore:
         self._current: tuple[str, int] | None = None
         # Keys of this group whose bytes were synced before they got their name.
         self._written: set[str] = set()
+        self._in_group = threading.Lock()
 
     def prepare(self, retry: RetryPolicy | None = None, stopping: threading.Event | None = None) -> None:
         try:
             disk.make_folders(Path(self._root))
         except (FileExistsError, NotADirectoryError):
-            raise UsageError(f"the target {self._root} is not a folder, or lies under a file.") from None
+            raise UsageError(
+                f"the target {self._root} is not a folder, or lies under a file. Give another --target."
+            ) from None
         except OSError as error:
             raise self._fault("create", error) from None
         self._stage()
 
     @contextlib.contextmanager
     def staging(self, uploads: Sequence[Upload]) -> Iterator[None]:
-        staging = self._stage()
-        try:
+        with self._in_group:
+            staging = self._stage()
             try:
                 staging.add(uploads)
+                yield
             except OSError as error:
                 raise self._fault("write to", error) from None
-            yield
-        finally:
-            staging.clear()
-            self._end_group()
+            finally:
+                staging.clear()
+                self._end_group()
 
     def digest_of(self, key: str, *, reread: bool = False) -> str | None:
         try:
@@ -81,28 +83,24 @@ class FolderStore:
             raise self._fault("read from", error) from None
 
     def put_if_absent(self, upload: Upload) -> bool:
-        path, _, name = upload.key.rpartition("/")
         try:
-            folder = self._enter(path)
+            folder, name = self._enter(upload.key)
             try:
-                self._stage().create(upload, folder, name)
+                self._give_name(Staging.create, upload, folder, name)
             except FileExistsError:
                 _refuse_special_file(folder, name, upload.key)
                 return False
         except OSError as error:
             raise self._write_error(upload.key, error) from None
-        self._written.add(upload.key)
         return True
 
     def put(self, upload: Upload) -> None:
-        path, _, name = upload.key.rpartition("/")
         try:
-            folder = self._enter(path)
+            folder, name = self._enter(upload.key)
             _refuse_special_file(folder, name, upload.key)
-            self._stage().replace(upload, folder, name)
+            self._give_name(Staging.replace, upload, folder, name)
         except OSError as error:
             raise self._write_error(upload.key, error) from None
-        self._written.add(upload.key)
 
     def sync(self, keys: Sequence[str]) -> None:
         try:
@@ -120,10 +118,16 @@ class FolderStore:
             raise self._fault("sync", error) from None
 
     def close(self) -> None:
-        self._end_group()
-        if self._staging:
-            self._staging.close()
-            self._staging = None
+        # A group that was abandoned on a slow disk still uses its descriptors. The next run sweeps up.
+        if not self._in_group.acquire(blocking=False):
+            return
+        try:
+            self._end_group()
+            if self._staging:
+                self._staging.close()
+                self._staging = None
+        finally:
+            self._in_group.release()
 
     def _stage(self) -> Staging:
         if self._staging is None:
@@ -134,11 +138,27 @@ class FolderStore:
                 raise self._fault("write to .nextpdf/ in", error) from None
         return self._staging
 
-    def _enter(self, path: str) -> int:
+    def _give_name(
+        self, step: Callable[[Staging, Upload, int, str], None], upload: Upload, folder: int, name: str
+    ) -> None:
+        try:
+            step(self._stage(), upload, folder, name)
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+            # The folder is in another mount, subvolume or quota tree, so the file must be staged there.
+            with contextlib.closing(Staging(folder)) as beside:
+                step(beside, upload, folder, name)
+                beside.sync()
+        self._written.add(upload.key)
+
+    def _enter(self, key: str) -> tuple[int, str]:
+        """The key's folder, made if need be, and its name there."""
+        path, _, name = _on_disk(key).rpartition("/")
         if self._current is None or self._current[0] != path:
             self._leave()
             self._current = path, self._open_folder(path, create=True)
-        return self._current[1]
+        return self._current[1], name
 
     def _leave(self) -> None:
         if self._current:
@@ -158,7 +178,7 @@ class FolderStore:
 
     def _open_document(self, key: str) -> int | None:
         """None if something other than a regular file has the name."""
-        path, _, name = key.rpartition("/")
+        path, _, name = _on_disk(key).rpartition("/")
         with _closing(self._open_folder(path)) as folder:
             if not stat.S_ISREG(os.lstat(name, dir_fd=folder).st_mode):
                 return None
@@ -176,6 +196,11 @@ class FolderStore:
         return Stop(f"cannot {doing} the target {self._root}: {error.strerror}")
 
 
+def _on_disk(key: str) -> str:
+    """Names are UTF-8 on disk, whatever the locale, since cron's is seldom the operator's."""
+    return os.fsdecode(key.encode())
+
+
 def _refuse_special_file(folder: int, name: str, key: str) -> None:
     with contextlib.suppress(FileNotFoundError):
         mode = os.lstat(name, dir_fd=folder).st_mode
@@ -191,7 +216,7 @@ def _refusal(key: str, reason: str) -> JobError:
 def _folders_above(keys: Sequence[str]) -> list[str]:
     """Each folder before its parent. The root is the empty path."""
     folders: set[str] = set()
-    for path in keys:
+    for path in map(_on_disk, keys):
         while path and (path := path.rpartition("/")[0]) not in folders:
             folders.add(path)
     return sorted(folders, reverse=True)

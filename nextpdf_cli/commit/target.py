@@ -33,7 +33,8 @@ class Target:
     def key_for(self, output: Output) -> str:
         """The output's key, relative to the target."""
         key = output.key if output.scheme is None else self._relative_key(output)
-        if key.partition("/")[0].casefold() == OWN_FOLDER:
+        # At any depth, since a subfolder may be another run's target, whose staged files are swept.
+        if OWN_FOLDER in key.casefold().split("/"):
             raise JobError(Code.MANIFEST_INVALID, f"output: {OWN_FOLDER}/ is kept for nextpdf's own files")
         self._check_length(key)
         return key
@@ -89,8 +90,9 @@ class Target:
 
 
 def parse_target(uri: str) -> Target:
-    if not uri.strip() or not uri.isprintable():
-        raise UsageError(f"--target is empty or holds a control character. Give {_FORMS}.")
+    if not uri.strip():
+        raise UsageError(f"--target is empty. Give {_FORMS}.")
+    _check_text(uri)
     scheme, separator, rest = uri.partition("://")
     if not separator or "/" in scheme:
         # A lost slash would otherwise fill a local folder named "s3:".
@@ -112,13 +114,15 @@ def parse_target(uri: str) -> Target:
 def _folder_from_uri(rest: str) -> Target:
     host, slash, path = rest.partition("/")
     path = unquote(path, errors="surrogateescape")
-    if host not in ("", "localhost") or not slash or "\0" in path:
+    if host not in ("", "localhost") or not slash:
         raise UsageError("--target: file:// takes an absolute path, as in file:///srv/invoices.")
+    _check_text(path)
     return _folder("/" + path)
 
 
 def _folder(path: str) -> Target:
     root = os.path.realpath(path)
+    _check_text(root)
     return Target(scheme="file", uri=Path(root).as_uri(), container=root)
 
 
@@ -141,6 +145,12 @@ def _bucket(scheme: str, rest: str) -> Target:
         container=bucket,
         prefix=prefix and prefix + "/",
     )
+
+
+def _check_text(text: str) -> None:
+    """A target's name goes into receipts and messages."""
+    if re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", text):
+        raise UsageError("--target holds a control character, or bytes that are not valid text.")
 
 
 def _below(prefix: str, path: str) -> str | None:

@@ -13,6 +13,7 @@ import pytest
 from nextpdf_cli import disk
 from nextpdf_cli.errors import Code, Stop, UsageError
 from nextpdf_cli.records import Published
+from tests.command import job
 from tests.commit.places import publish, sha256, upload
 
 
@@ -152,6 +153,40 @@ def test_a_failure_at_any_step_stops_and_the_next_try_converges(folder, monkeypa
         assert [result.sha256 for result in publish(store, *uploads)] == [sha256(b"new")] * 3
     assert failing_step > 0
     assert set(folder.documents().values()) == {b"new"}
+
+
+def test_a_subfolder_on_another_file_system(folder, monkeypatch):
+    mount = folder.root / "mount"
+    mount.mkdir(parents=True)
+
+    def within_one_mount(real):
+        def call(*names, src_dir_fd, dst_dir_fd):
+            inside = {path.stat().st_ino for path in [mount, *mount.rglob("*")]}
+            crosses = (os.fstat(src_dir_fd).st_ino in inside) != (os.fstat(dst_dir_fd).st_ino in inside)
+            (failing(errno.EXDEV) if crosses else real)(*names, src_dir_fd=src_dir_fd, dst_dir_fd=dst_dir_fd)
+
+        return call
+
+    for name in ("link", "replace"):
+        monkeypatch.setattr(os, name, within_one_mount(getattr(os, name)))
+    store = folder.prepared()
+    publish(store, upload("mount/a.pdf", b"old"), upload("mount/b.pdf", b"old"))
+    publish(store, upload("mount/a.pdf", b"new", overwrite=True), upload("mount/b.pdf", b"new"))
+    assert folder.documents() == {"mount/a.pdf": b"new", "mount/b.pdf": b"old", "mount/.nextpdf/lock": b""}
+
+
+def test_names_are_utf8_in_any_locale(nextpdf):
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    nextpdf.run([job("a", output="счета/é.pdf")], "--workers", "0", env=ascii_only)
+    assert nextpdf.pdfs() == ["счета/é.pdf"]
+
+
+def test_closing_does_not_pull_descriptors_from_under_a_group(folder):
+    store = folder.prepared()
+    with store.staging([upload("a.pdf")]):
+        store.close()
+        assert len(staged_files(folder)) == 1
+        assert store.put_if_absent(upload("a.pdf"))
 
 
 def test_a_removed_root_stops_the_run(folder):

@@ -15,7 +15,7 @@ def refusal(target, key, scheme=None, container=None):
 
 
 def test_every_spelling_of_a_folder_is_one_target(tmp_path, monkeypatch):
-    root = tmp_path.resolve() / "my out %41 #1"
+    root = tmp_path.resolve() / "my\u00a0out %41 #1"
     (tmp_path / "link").symlink_to(root)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
@@ -43,7 +43,17 @@ def test_canonical_forms(given, uri, located):
 @pytest.mark.parametrize(
     "uri",
     [
-        *("", " ", "out\n", "s3:/b", "s3://", "s3://b//p", "s3://b/../p", "s3://b/" + "p" * 1001),
+        *(
+            "",
+            " ",
+            "out\n",
+            "out\udcff",
+            "s3:/b",
+            "s3://",
+            "s3://b//p",
+            "s3://b/../p",
+            "s3://b/" + "p" * 1001,
+        ),
         *("s3://id:hunter2@b", "https://id:hunter2@host/b", "file://out", "file:///a%00", "memory://x"),
     ],
 )
@@ -90,6 +100,7 @@ def test_outputs_outside(case):
     [
         ("/srv/out", ".nextpdf"),
         ("/srv/out", ".NextPDF/lock"),
+        ("/srv/out", "inner/.nextpdf/staging-1/a.pdf"),
         ("/srv/out", "lock", "file", "a/../.nextpdf"),
         ("s3://b/p", "p/.nextpdf/probe", "s3", "b"),
         ("/srv/out", "é" * 128),
