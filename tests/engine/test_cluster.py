@@ -20,6 +20,7 @@ from tests.command import wait_until
 from tests.engine.dask_cluster import dask_cluster
 from tests.processes import endless_job
 from tests.render.finish import pki
+from tests.render.finish.documents import wait_for_invoices
 from tests.workloads.make_spool import manifests
 
 SETTINGS = RenderSettings(templates=TEMPLATES)
@@ -255,13 +256,16 @@ def test_tls_follows_dasks_own_settings(tmp_path):
 
 def test_a_run_that_loses_a_worker_equals_a_local_one(nextpdf, cluster):
     count = 600
+    # A small window keeps both workers busy for many turns.
+    nextpdf.env["NEXTPDF_WINDOW"] = "100"
     doomed, _ = cluster.add_workers(2)
     spool = nextpdf.workload("invoice", count)
     run = nextpdf.start(
         "run", spool, "--target", "out", "--run-id", "r", "--cluster", cluster.address, "--quiet"
     )
 
-    wait_until(lambda: (nextpdf.pdfs() and psutil.Process(doomed.pid).children()) or run.poll() is not None)
+    wait_for_invoices(nextpdf, run, 1)
+    wait_until(psutil.Process(doomed.pid).children)
     doomed.kill()
     assert len(nextpdf.pdfs()) < count
 
@@ -276,10 +280,11 @@ def test_a_run_that_loses_a_worker_equals_a_local_one(nextpdf, cluster):
 
 def test_a_lost_scheduler_is_exit_4_and_the_run_resumes(nextpdf, cluster):
     cluster.add_workers()
-    spool = nextpdf.workload("invoice", 600)
+    nextpdf.env["NEXTPDF_WINDOW"] = "20"
+    spool = nextpdf.workload("invoice", 300)
     run = nextpdf.start("run", spool, "--target", "out", "--run-id", "r", "--cluster", cluster.address)
 
-    wait_until(lambda: nextpdf.pdfs() or run.poll() is not None)
+    wait_for_invoices(nextpdf, run, 1)
     cluster.scheduler.kill()
 
     _, stderr = run.communicate()
@@ -287,4 +292,4 @@ def test_a_lost_scheduler_is_exit_4_and_the_run_resumes(nextpdf, cluster):
     assert "Dask scheduler" in stderr
     assert "Traceback" not in stderr
     nextpdf("resume", "r", "--cluster", "")
-    assert [event["status"] for event in nextpdf.events()] == ["committed"] * 600
+    assert [event["status"] for event in nextpdf.events()] == ["committed"] * 300

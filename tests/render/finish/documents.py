@@ -8,6 +8,7 @@ from nextpdf_cli.manifest.model import Input, Manifest, Output
 from nextpdf_cli.records import EngineName, RenderSettings
 from nextpdf_cli.render import Renderer
 from tests.command import WORKLOAD_TEMPLATES as TEMPLATES
+from tests.command import wait_until
 from tests.render.oracle import need_weasyprint
 from tests.workloads.make_spool import manifests
 
@@ -38,6 +39,11 @@ def saved(document, folder, name="a"):
     path = folder / f"{name}.pdf"
     path.write_bytes(document.data)
     return path
+
+
+def wait_for_invoices(nextpdf, process, count):
+    """Until a run has published this many workload invoices, or has ended."""
+    wait_until(lambda: len(list(nextpdf.out.glob("invoices/*/*.pdf"))) >= count or process.poll() is not None)
 
 
 def invoice_xml(guideline="urn:factur-x.eu:1p0:minimum"):

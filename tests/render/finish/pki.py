@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -91,8 +91,10 @@ class _TimestampHandler(BaseHTTPRequestHandler):
             status, body = 200, asyncio.run(self.server.stamper.async_request_tsa_response(request)).dump()
         self.send_response(status)
         self.send_header("Content-Type", "application/timestamp-reply")
-        self.end_headers()
-        self.wfile.write(body)
+        # Some tests kill the client.
+        with suppress(ConnectionError):
+            self.end_headers()
+            self.wfile.write(body)
 
     def log_message(self, *_):
         pass

@@ -21,7 +21,10 @@ DEMANDING = """<title>R&amp;D &lt;Ελένη&gt; (1 \\ >> endobj</title><meta na
 <meta name=dcterms.created content=2026-07-03>
 <style>@page { @bottom-right { content: counter(page) } }</style>
 <h1 id=top>Łódź</h1><h2>Дмитро</h2><p><a href="#top">up</a> <a href="https://example.com/">out</a></p>
-<table><tr><th rowspan=2>a<td colspan=2>b<tr><td>c<td>d</table><img src=logo.png alt=Logo>"""
+<table><tr><th rowspan=2>a<td colspan=2>b<tr><td>c<td>d</table>
+<a href="https://example.com/"><img src=logo.png alt=Logo></a> <a href=""><b>bold</b></a>
+<table><tr><th>a<th>b<th>c<tr><td>short<td rowspan=2>d<tr style="break-before: page"><td>e</table>
+<dl><dt>a<dd>b</dl><ul><li>a<ol><li>b</ol><li style="list-style: none">c</ul>"""
 BEYOND_THE_FAST_PATH = f"""{TITLE}<p dir=rtl>مرحبا</p>
 <svg width=9 height=9><title>Dot</title><circle r=9 /></svg>
 <p style="opacity: .5; background: linear-gradient(red, #00f8); color: lab(50 40 40)">x</p>"""
@@ -114,8 +117,9 @@ def test_archived_documents_carry_their_title_and_an_id_of_their_own(engine, lin
         ("pdfua-1", f"{TITLE}<img src=cmyk.jpg>", "alt text on the image 'cmyk.jpg'"),
         ("pdfua-1", f"{TITLE}<img src=cmyk.jpg alt=''>", "CSS background"),
         ("pdfua-1", f"{TITLE}<svg width=9 height=9><circle r=9 /></svg>", "inside an <svg>"),
+        ("pdfua-1", f"{TITLE}<ul><p>a</p><li>b</ul>", "lists that hold only items"),
+        ("pdfua-1", f"{TITLE}<li>a</li>", "lists that hold only items"),
         ("pdfua-1", f"{TITLE}<h1>a</h1><h3>b</h3>", "<h3> has no <h2>"),
-        ("pdfua-1", f"{TITLE}<table><tr><td>a<td>b<tr><td>c</table>", "same number of columns"),
     ],
     ids=lambda value: value[:40],
 )

@@ -8,8 +8,9 @@ import signal
 import pikepdf
 import pytest
 
-from tests.command import WORKLOAD_TEMPLATES, job, jobs, wait_until
+from tests.command import WORKLOAD_TEMPLATES, job, jobs
 from tests.render.finish import pki
+from tests.render.finish.documents import wait_for_invoices
 from tests.render.finish.validators import tool
 from tests.workloads.make_spool import manifests
 
@@ -58,15 +59,14 @@ def test_encrypted_and_signed_jobs_survive_kills(nextpdf, config, each, kills):
         5,
         *config,
     )
+    run += ("--window", 10)
     rng, seen = random.Random(6), {}
 
     for _ in range(kills):
         # Just after a file appears is when the checkpoint has most likely not been saved.
         goal = len(seen) + rng.randint(1, each // kills)
         process = nextpdf.start(*run)
-        wait_until(
-            lambda goal=goal, process=process: len(nextpdf.pdfs()) >= goal or process.poll() is not None
-        )
+        wait_for_invoices(nextpdf, process, goal)
         process.kill()
         assert process.wait() == -signal.SIGKILL
         now = published(nextpdf)
