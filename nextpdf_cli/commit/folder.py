@@ -10,6 +10,7 @@ import hashlib
 import os
 import stat
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from nextpdf_cli.errors import Code, JobError, Stop, UsageError
 from nextpdf_cli.records import Upload
 from nextpdf_cli.retry import RetryPolicy
 
+_NOT_FOUND_TRIES = 4
 _NOT_A_FOLDER = "a file or a symlink stands where it needs a folder"
 _BAD_NAME = "the file system does not accept its name"
 # Errors that lie in the key, so that waiting or resuming would never help.
@@ -44,6 +46,7 @@ class FolderStore:
         self._current: tuple[str, int] | None = None
         # Keys of this group whose bytes were synced before they got their name.
         self._written: set[str] = set()
+        self._not_found: Counter[str] = Counter()
         self._in_group = threading.Lock()
 
     def prepare(self, retry: RetryPolicy | None = None, stopping: threading.Event | None = None) -> None:
@@ -91,7 +94,7 @@ class FolderStore:
                 _refuse_special_file(folder, name, upload.key)
                 return False
         except OSError as error:
-            raise self._write_error(upload.key, error) from None
+            raise self._write_error(upload, error) from None
         return True
 
     def put(self, upload: Upload) -> None:
@@ -100,7 +103,7 @@ class FolderStore:
             _refuse_special_file(folder, name, upload.key)
             self._give_name(Staging.replace, upload, folder, name)
         except OSError as error:
-            raise self._write_error(upload.key, error) from None
+            raise self._write_error(upload, error) from None
 
     def sync(self, keys: Sequence[str]) -> None:
         try:
@@ -168,6 +171,7 @@ class FolderStore:
     def _end_group(self) -> None:
         self._leave()
         self._written.clear()
+        self._not_found.clear()
 
     def _open_folder(self, path: str, *, create: bool = False) -> int:
         folder = os.open(self._root, disk.OPEN_FOLDER)
@@ -184,13 +188,21 @@ class FolderStore:
                 return None
             return os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
 
-    def _write_error(self, key: str, error: OSError) -> JobError | Stop:
+    def _write_error(self, upload: Upload, error: OSError) -> JobError | Stop:
         self._leave()
-        if error.errno in _REFUSALS and os.path.isdir(self._root):
-            return _refusal(key, _REFUSALS[error.errno])
         fault = self._fault("write to", error)
-        # A consumer may remove an empty folder just after we have made it.
-        return Transient(str(fault)) if error.errno == errno.ENOENT else fault
+        if not os.path.isdir(self._root):
+            return fault
+        if error.errno in _REFUSALS:
+            return _refusal(upload.key, _REFUSALS[error.errno])
+        if error.errno == errno.ENOENT and self._stage().holds(upload):
+            # Either a consumer removed an empty folder just after we made it, or this is how the file
+            # system turns down a character, as exFAT over FUSE does. Only the second keeps happening.
+            self._not_found[upload.key] += 1
+            if self._not_found[upload.key] < _NOT_FOUND_TRIES:
+                return Transient(str(fault))
+            return _refusal(upload.key, _BAD_NAME)
+        return fault
 
     def _fault(self, doing: str, error: OSError) -> Stop:
         return Stop(f"cannot {doing} the target {self._root}: {error.strerror}")

@@ -82,6 +82,11 @@ class Staging:
         disk.rename(self._folder, self._file_of(upload), folder, name)
         del self._files[upload.sha256, upload.key]
 
+    def holds(self, upload: Upload) -> bool:
+        """Whether the upload's staged file is still there."""
+        file = self._files.get((upload.sha256, upload.key))
+        return file is not None and os.access(file, os.F_OK, dir_fd=self._folder)
+
     def sync(self) -> None:
         """Without a journal, a staged name could outlive a power cut, and its sweep free a document."""
         disk.sync_open_folder(self._folder)

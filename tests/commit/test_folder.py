@@ -2,6 +2,7 @@ import errno
 import itertools
 import os
 import resource
+import shutil
 import signal
 import stat
 import subprocess
@@ -11,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from nextpdf_cli import disk
-from nextpdf_cli.errors import Code, Stop, UsageError
+from nextpdf_cli.errors import Code, JobError, Stop, UsageError
 from nextpdf_cli.records import Published
 from tests.command import job
 from tests.commit.places import publish, sha256, upload
@@ -189,9 +190,30 @@ def test_closing_does_not_pull_descriptors_from_under_a_group(folder):
         assert store.put_if_absent(upload("a.pdf"))
 
 
+@pytest.mark.parametrize(
+    ("disturb", "times", "expected"),
+    [("folder", 2, Published), ("name", 100, JobError), ("staging", 1, Stop)],
+)
+def test_the_three_meanings_of_not_found(folder, monkeypatch, disturb, times, expected):
+    disturbances = {
+        "folder": (folder.root / "a").rmdir,
+        "name": failing(errno.ENOENT),
+        "staging": lambda: shutil.rmtree(folder.root / ".nextpdf"),
+    }
+    turns, link = itertools.count(), os.link
+
+    def disturbed_link(*args, **kwargs):
+        if next(turns) < times:
+            disturbances[disturb]()
+        link(*args, **kwargs)
+
+    monkeypatch.setattr(os, "link", disturbed_link)
+    assert isinstance(publish(folder.prepared(), upload("a/b.pdf"))[0], expected)
+
+
 def test_a_removed_root_stops_the_run(folder):
     store = folder.prepared()
-    subprocess.run(["rm", "-r", folder.root], check=True)
+    shutil.rmtree(folder.root)
     (result,) = publish(store, upload("a.pdf"))
     assert isinstance(result, Stop)
 
