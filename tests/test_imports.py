@@ -28,6 +28,7 @@ COMES_WITH = {
     "dask": "distributed",
     "markupsafe": "jinja2",
     "pydyf": "weasyprint",
+    "pyhanko_certvalidator": "pyhanko",
     "requests": "google-cloud-storage",
 }
 
