@@ -21,11 +21,14 @@ from .model import (
     TEXT,
     WRAPPER,
     Box,
+    Marks,
     Row,
     Table,
 )
 
 _TABLE_PARTS = (GROUP, ROW, CELL, COLUMN)
+_ROW_GROUPS = ("table-row-group", "table-header-group", "table-footer-group")
+HOLDERS_OF_CELLS = ("table", "table-row", *_ROW_GROUPS)
 
 
 def assemble(style: Style, children: list[Box]) -> Box:
@@ -57,7 +60,7 @@ def _separate_lines(box: Box, children: list[Box]) -> None:
     """A box holds either blocks or lines, so each stretch of inline content gets a block of its own."""
     blocks: list[Box] = []
     line: list[Box] = []
-    for child in children:
+    for child in _without_inner_blocks(children):
         if (
             child.kind == TEXT
             or (child.inline_level and child.style.in_flow)
@@ -82,16 +85,45 @@ def _lines(parent: Style, line: list[Box]) -> Box:
 
 
 def _inline(style: Style, children: list[Box]) -> Box:
-    for child in children:
-        if not child.inline_level and child.style.in_flow:
-            raise HandOver("a block inside an inline element")
-        if child.kind not in (TEXT, BREAK) and child.style.floated:
-            raise HandOver("a float inside an inline element")
-    if style.clips:
-        raise HandOver("overflow on an inline element")
     box = Box(INLINE, style, children)
     box.inline_level = True
+    for child in children:
+        if child.kind != TEXT:
+            box.holds_blocks |= child.holds_blocks or (not child.inline_level and child.style.in_flow)
+            if child.style.floated or _is_part(child):
+                raise HandOver("a float or a table part inside an inline element")
+    if style.clips:
+        raise HandOver("overflow on an inline element")
     return box
+
+
+def _around_blocks(box: Box) -> list[Box]:
+    """An inline box with blocks in it, as inline boxes before, between and after them."""
+    style = box.style
+    if (
+        style.decorated
+        or style.layered
+        or any((style.margin_left, style.margin_right, style.padding_left, style.padding_right))
+    ):
+        raise HandOver("a block inside an inline element that has edges, a background or a position")
+    parts: list[Box] = []
+    inside: list[Box] = []
+    for child in (*_without_inner_blocks(box.children), None):
+        if child and (child.inline_level or not child.style.in_flow):
+            inside.append(child)
+            continue
+        parts.append(_inline(style, inside))
+        parts[-1].marks, inside = box.marks, []
+        if child:
+            child.marks = child.marks or (box.marks and Marks(link=box.marks.link))
+            parts.append(child)
+    return parts
+
+
+def _without_inner_blocks(children: Sequence[Box]) -> list[Box]:
+    return [
+        part for child in children for part in (_around_blocks(child) if child.holds_blocks else (child,))
+    ]
 
 
 def _flex(style: Style, children: list[Box]) -> Box:
@@ -221,6 +253,6 @@ _BY_DISPLAY: dict[str, Callable[[Style, list[Box]], Box]] = {
     "table": _table,
     "table-row": _row,
     "table-cell": _cell,
-    **dict.fromkeys(("table-row-group", "table-header-group", "table-footer-group"), _group),
+    **dict.fromkeys(_ROW_GROUPS, _group),
     **dict.fromkeys(("table-column", "table-column-group"), _column),
 }

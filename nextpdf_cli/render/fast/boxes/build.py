@@ -15,7 +15,7 @@ from ..style.cascade import Cascade, State
 from ..style.computed import Style
 from ..style.hints import integer
 from ..style.properties import Part
-from .assemble import assemble
+from .assemble import HOLDERS_OF_CELLS, assemble
 from .content import Counters, counter_text, marker_text, transform
 from .images import image_of
 from .model import BLOCK, BREAK, CELL, COLUMN, IMAGE, INLINE, RUNNING, Box, Marks, Running, Text
@@ -43,7 +43,7 @@ class Builder:
         # Whether a space here would collapse into an earlier one, or stand at the start of a block.
         self._after_space = True
         self._in_margin = False
-        self.has_positioned = self.has_running = False
+        self.has_positioned = self.has_running = self.assumes_one_page = False
 
     @cached_property
     def _languages(self) -> set[str]:
@@ -96,6 +96,9 @@ class Builder:
                 self._generated(state.pseudo.get("after"), attributes, children, depth + 1)
             if marker and not children:
                 children.append(self._line_break(style.anonymous("inline")))
+            if lost_space and not children and style.display in HOLDERS_OF_CELLS:
+                # The other engine makes a cell of white space that has no cell beside it.
+                children.append(assemble(style.anonymous("table-cell"), []))
             box = assemble(style, children)
             if marker or lost_space:
                 box.marker, box.lost_space = marker, lost_space
@@ -122,7 +125,7 @@ class Builder:
 
     def _children(self, node: LexborNode, state: State, style: Style, boxes: list[Box], depth: int) -> bool:
         """Adds the boxes of an element's content. Returns whether it ended in a space that collapsed."""
-        siblings = None
+        siblings, is_flex = None, style.display == "flex"
         text = ""
         for child in node.iter(include_text=True):
             tag = child.tag or ""
@@ -137,8 +140,10 @@ class Builder:
                 if text:
                     self.text(text, style, boxes)
                     text = ""
+                self._after_space |= is_flex
                 if box := self.element(child, tag, attributes, inner, depth):
                     boxes.append(box)
+                self._after_space |= is_flex
         return bool(text) and not self.text(text, style, boxes)
 
     def text(self, text: str, style: Style, boxes: list[Box]) -> bool:
@@ -236,7 +241,7 @@ class Builder:
             elif part.kind in ("counter", "counters"):
                 values = self.counters.values.get(part.value)
                 if not values and part.value in ("page", "pages"):
-                    raise HandOver("page counters outside the page margins")
+                    values, self.assumes_one_page = [1], True
                 shown = (values or [0])[-1 if part.kind == "counter" else 0 :]
                 text += part.separator.join(counter_text(value, part.option) for value in shown)
             else:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 (BLOCK, IMAGE, FLEX, WRAPPER, TABLE, GROUP, ROW, CELL, COLUMN, TEXT, INLINE, BREAK, RUNNING) = range(13)
 
+Segments = tuple[Sequence[int], list[float], list[float]]
+
 
 @dataclass(frozen=True, slots=True)
 class Marks:
@@ -38,6 +40,7 @@ class Box:
     is_root = is_flex_item = False
     # An inline box that held only a space, which collapsed into the one before it.
     lost_space = False
+    holds_blocks = False
     # Half of the collapsed borders, for tables and cells.
     borders: Widths | None = None
     column = 0
@@ -57,7 +60,7 @@ class Text(Box):
     children = ()
     # Whether some of it comes from a fallback face.
     mixed = False
-    _segments: tuple[Sequence[int], list[float], list[float]] | None = None
+    _segments: Segments | None = None
 
     def __init__(self, style: Style, text: str) -> None:
         if style.text_fault:
@@ -74,31 +77,35 @@ class Text(Box):
         font = self.style.font
         return self.segments()[1][-1] if font.has_ascii else font.primary_width(self.text)
 
-    def segments(self) -> tuple[Sequence[int], list[float], list[float]]:
+    def segments(self) -> Segments:
         """Where a line may end; the width up to each such place; and that width less a last space."""
         if self._segments is None:
-            text, font = self.text, self.style.font
-            space = font.words[" "]
-            if not self.mixed and breaks.breaks_only_at_spaces(text):
-                words = text.split(" ")
-                ends_in_space = not words[-1]
-                if ends_in_space:
-                    words.pop()
-                stops: Any = list(accumulate([len(word) + 1 for word in words]))
-                widths = list(accumulate([width + space for width in map(font.words.__getitem__, words)]))
-                inked = [width - space for width in widths]
-                if not ends_in_space:
-                    stops[-1], widths[-1] = len(text), inked[-1]
-            else:
-                stops = breaks.stops(text)
-                parts = [text[start:stop] for start, stop in zip((0, *stops), stops, strict=False)]
-                widths = list(accumulate(map(font.words.__getitem__, parts)))
-                inked = [
-                    width - font.words[part] + font.words[part.removesuffix(" ")]
-                    for width, part in zip(widths, parts, strict=True)
-                ]
-            self._segments = stops, widths, inked
+            simple = not self.mixed and breaks.breaks_only_at_spaces(self.text)
+            self._segments = self._words() if simple else self._any_segments()
         return self._segments
+
+    def _words(self) -> Segments:
+        font, words = self.style.font, self.text.split(" ")
+        ends_in_space = not words[-1]
+        if ends_in_space:
+            words.pop()
+        space = font.words[" "]
+        stops = list(accumulate([len(word) + 1 for word in words]))
+        widths = list(accumulate([width + space for width in map(font.words.__getitem__, words)]))
+        inked = [width - space for width in widths]
+        if not ends_in_space:
+            stops[-1], widths[-1] = len(self.text), inked[-1]
+        return stops, widths, inked
+
+    def _any_segments(self) -> Segments:
+        text, font = self.text, self.style.font
+        advances = font.each_advance(text) if self.mixed else map(font.words.__getitem__, text)
+        stops, up_to = breaks.stops(text), [0.0, *accumulate(advances)]
+        return (
+            stops,
+            [up_to[stop] for stop in stops],
+            [up_to[stop - (text[stop - 1] == " ")] for stop in stops],
+        )
 
 
 class Row(Box):

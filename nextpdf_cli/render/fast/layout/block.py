@@ -48,7 +48,9 @@ def content_size(box: Box, sizes: Sizes, area: Area, width: float) -> tuple[floa
     return width, sizes.height
 
 
-def place_alone(flow: Flow, box: Box, area: Area, y: float, available: float) -> Fragment:
+def place_alone(
+    flow: Flow, box: Box, area: Area, y: float, available: float, resume: Token | None = None
+) -> Fragment:
     """A float or an inline block, which is as wide as its content, with its margin box at `area.x`, `y`."""
     sizes = sizes_of(box.style, area.width, area.height)
     width = sizes.width
@@ -57,17 +59,24 @@ def place_alone(flow: Flow, box: Box, area: Area, y: float, available: float) ->
         width = 0.0 if own_size else sizes.clamp_width(intrinsic.shrink_to_fit(box, available))
     elif not box.style.floated:
         width = sizes.clamp_width(width)
-    return place_sized(flow, box, sizes, area, y, width, sizes.height)
+    return place_sized(flow, box, sizes, area, y, width, sizes.height, resume)
 
 
 def place_sized(
-    flow: Flow, box: Box, sizes: Sizes, area: Area, y: float, width: float, height: float | None
+    flow: Flow,
+    box: Box,
+    sizes: Sizes,
+    area: Area,
+    y: float,
+    width: float,
+    height: float | None,
+    resume: Token | None = None,
 ) -> Fragment:
     if box.kind in (IMAGE, WRAPPER):
         width, height = content_size(box, sizes, area, width)
     left, right = sizes.margin_left or 0.0, sizes.margin_right or 0.0
     inner = Area(area.x + left + sizes.left, width, height, area.bottom)
-    fragment = fill(flow, box, sizes, inner, y, sizes.margin_top, Gap(), None, True)
+    fragment = fill(flow, box, sizes, inner, y, sizes.margin_top, Gap(), resume, True)
     if fragment is None:
         raise HandOver("a box outside the flow that does not fit its page")
     fragment.margin_left, fragment.margin_right = left, right
@@ -103,7 +112,8 @@ def fill(
         return None
     if flow.has_positioned:
         if box.style.relative:
-            positioned.settle(flow, fragment, positioned.padding_box(fragment), inner.bottom)
+            x, top, width, height = positioned.padding_box(fragment)
+            positioned.settle(flow, fragment, (x, top, width, height - fragment.growth), inner.bottom)
         positioned.shift_relative(fragment.children, inner.width, fragment.height - sizes.ends)
     return fragment
 
@@ -141,6 +151,8 @@ def _fill_flow(
     own_floats, flow.floats = flow.floats, outer_floats
     if not fits or (content.resume is not None and style.inside == AVOID and not page_is_empty):
         return False
+    if style.own_context and any(one.resume is not None for one in own_floats):
+        raise HandOver("a float that splits across pages, inside a cell or another float")
     if open_top:
         fragment.y += gap.size()
     fragment.children = content.children
@@ -173,10 +185,13 @@ def _set_height(
             raise HandOver("content that overflows a box of fixed height at a page break")
         fragment.resume, fragment.forces_break = content.resume, content.forces_break
         cut_off(fragment, BOTTOM)
+    natural = max(0.0, end - top) if height is None else height
     if height is None:
-        height = max(0.0, max(end, floats.lowest(own_floats) if own_floats else end) - top)
+        height = max(natural, floats.lowest(own_floats) - top) if own_floats else natural
     if content.resume is None:
         height = sizes.clamp_height(height)
     elif content.area.bottom < inf:
         height = max(height, content.area.bottom - top)
     fragment.height = height + fragment.insets[TOP] + fragment.insets[BOTTOM]
+    if height != natural:
+        fragment.growth = height - natural

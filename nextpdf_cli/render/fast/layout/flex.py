@@ -113,9 +113,7 @@ class _Container:
         laid_out = []
         for line in lines:
             _resolve(line, self._inner.width, self._column_gap)
-            laid_out.append(
-                [self._lay_out(item, item.sizes.clamp_width(item.size), item.sizes.height) for item in line]
-            )
+            laid_out.append([self._in_row(item) for item in line])
         heights = [max(fragment.outer_height for fragment in fragments) for fragments in laid_out]
         gaps = self._row_gap * (len(lines) - 1)
         if len(lines) == 1:
@@ -129,6 +127,22 @@ class _Container:
             children += self._place_line(line, fragments, y, height)
             y += height + self._row_gap
         return children, sum(heights) + max(gaps, 0.0) if self._inner.height is None else self._inner.height
+
+    def _in_row(self, item: Item) -> Fragment:
+        sizes, style = item.sizes, item.box.style
+        fragment = self._lay_out(item, sizes.clamp_width(item.size), sizes.height)
+        if style.min_height is None and sizes.height is None and _has_fluid_image(item.box):
+            fragment.height = max(fragment.height, self._least_height(item) + sizes.ends)
+        return fragment
+
+    def _least_height(self, item: Item) -> float:
+        """WeasyPrint takes it from a layout in which nothing wraps."""
+        sizes, width = item.sizes, self._own_width(item)
+        if width is None:
+            width = intrinsic.outer_width(item.box, False) - (
+                sizes.sides if item.box.style.box_sizing == "border-box" else 0
+            )
+        return self._lay_out(item, sizes.clamp_width(width), None).height - sizes.ends
 
     def _measure_across(self, item: Item) -> None:
         box, sizes, style = item.box, item.sizes, item.box.style
@@ -232,15 +246,24 @@ class _Container:
         item.least, item.most = sizes.min_height, sizes.max_height
         if style.min_height is None and box.kind == IMAGE:
             item.least = natural
-        elif style.min_height is None and (stated is not None or self._inner.height is not None):
-            unwrapped = (
-                intrinsic.outer_width(box, False) if sizes.width is None and box.kind != WRAPPER else width
-            )
-            least = self._lay_out(item, unwrapped, None).height - sizes.ends
+        elif style.min_height is None and (
+            stated is not None or self._inner.height is not None or _has_fluid_image(box)
+        ):
+            least = self._least_height(item)
             item.least = least if sizes.height is None else min(least, sizes.height)
         item.extra = fragment.outer_height - natural
         item.size = max(item.least, min(item.base, item.most))
         return fragment
+
+
+def _has_fluid_image(box: Box) -> bool:
+    """Whether its content gets taller as it gets wider."""
+    for child in box.children:
+        if child.kind == IMAGE and Percent in (type(child.style.width), type(child.style.max_width)):
+            return True
+        if child.children and _has_fluid_image(child):
+            return True
+    return False
 
 
 def _baseline(fragment: Fragment) -> float:

@@ -4,7 +4,10 @@ from nextpdf_cli.errors import HandOver
 
 from ..boxes.model import Box
 from . import block
-from .fragments import Area, Flow, Fragment
+from .fragments import Area, Flow, Fragment, Token
+
+# What clears a float that goes on to the next page is put this far down, where it cannot fit.
+NEXT_PAGE = 1e9
 
 
 def _span(float_: Fragment) -> tuple[float, float]:
@@ -14,7 +17,8 @@ def _span(float_: Fragment) -> tuple[float, float]:
 def clear_line(flow: Flow, clear: str, y: float) -> float | None:
     """The bottom of the floats that a box at `y` must go below, if there are any."""
     flow.step(len(flow.floats) // 8)
-    bottoms = [_span(one)[1] for one in flow.floats if clear in (one.style.float_side, "both")]
+    cleared = [one for one in flow.floats if clear in (one.style.float_side, "both")]
+    bottoms = [_span(one)[1] if one.resume is None else 2 * NEXT_PAGE for one in cleared]
     return max(bottoms) if bottoms and max(bottoms) > y else None
 
 
@@ -42,12 +46,13 @@ def find_room(
         y = min(bottoms)
 
 
-def place_float(flow: Flow, box: Box, area: Area, y: float) -> Fragment:
-    """Lays a float out and adds it to the flow's floats. `resume` is set if it does not fit the page."""
+def place_float(flow: Flow, box: Box, area: Area, y: float, resume: Token | None = None) -> Fragment:
+    """Lays out as much of a float as fits the page, and adds it to the flow's floats."""
     style = box.style
     if style.clear != "none":
         y = clear_line(flow, style.clear, y) or y
-    fragment = block.place_alone(flow, box, area, y, area.width)
+    fragment = block.place_alone(flow, box, area, y, area.width, resume)
+    fragment.area = area
     if not fragment.height:
         if fragment.children and any(child.height for child in fragment.children):
             raise HandOver("a float with content and no height")

@@ -55,6 +55,10 @@ class Fragment:
     # The margins that are still open below it, and whether those above it reach through.
     gap: Gap | None = None
     collapses_through = cleared = False
+    # What its limits, its floats or a page break added to its height. Absolute boxes inside ignore it.
+    growth = 0.0
+    # A float's containing block, in which the rest of it goes on.
+    area: "Area"
     # From its top; and, on a line, how far it reaches from its own baseline.
     baseline: float | None = None
     above = below = 0.0

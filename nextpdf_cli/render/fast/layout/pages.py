@@ -8,12 +8,12 @@ from nextpdf_cli.errors import HandOver
 from nextpdf_cli.render import limits
 
 from ..boxes.build import Builder
-from ..boxes.model import Box, Running
+from ..boxes.model import BLOCK, Box, Running
 from ..style.cascade import Cascade
 from ..style.page import PageStyle, page_style
 from ..style.properties import Part
-from . import block, margins, positioned
-from .fragments import LINE, PLACEHOLDER, Area, Flow, Fragment, Gap, Run
+from . import block, floats, margins, positioned
+from .fragments import LINE, PLACEHOLDER, Area, Flow, Fragment, Gap, Run, Token
 from .positioned import Rectangle
 from .sizes import optional, pixels
 
@@ -52,24 +52,66 @@ def lay_out(root: Box, cascade: Cascade, builder: Builder, html_size: int) -> li
     pages: list[Page] = []
     fixed: list[tuple[int, Fragment]] = []
     resume = None
+    split_floats: list[Fragment] = []
     while not pages or resume is not None:
         limits.check_pages(len(pages) + 1)
         style = page_style(cascade, root.style, len(pages) + 1)
         body, content = page_frames(style)
-        x, y, width, height = content
-        flow.floats = []
-        fragment = block.place(flow, root, Area(x, width, height, y + height), y, Gap(), resume, True)
-        if fragment is None or (resume is not None and fragment.resume == resume):
-            raise HandOver("content that fits on no page")
+        fragment = _fill_page(flow, root, content, resume, split_floats)
         if flow.has_positioned:
-            settled = positioned.settle(flow, fragment, content, y + height, fixed=True)
+            settled = positioned.settle(flow, fragment, content, content[1] + content[3], fixed=True)
             fixed += [(len(pages), one) for one in settled if one.style.position == "fixed"]
         pages.append(Page(style, body, content, fragment))
-        resume = fragment.resume
+        resume, split_floats = fragment.resume, _split_floats(flow, fragment)
         flow.drops_top_margins = not fragment.forces_break if resume else flow.drops_top_margins
+    if split_floats:
+        raise HandOver("a float that splits across pages, with nothing after it")
+    if builder.assumes_one_page and len(pages) > 1:
+        raise HandOver("page counters outside the page margins, in a document of several pages")
     _repeat_fixed(flow, pages, fixed)
     _Margins(flow, builder, pages).fill()
     return pages
+
+
+def _fill_page(
+    flow: Flow, root: Box, content: Rectangle, resume: Token | None, split_floats: list[Fragment]
+) -> Fragment:
+    x, y, width, height = content
+    flow.floats = []
+    for part in split_floats:
+        area = Area(part.area.x, part.area.width, part.area.height, y + height)
+        if floats.place_float(flow, part.box, area, y, part.resume).resume == part.resume:
+            raise HandOver("content that fits on no page")
+    carried = list(flow.floats)
+    fragment = block.place(flow, root, Area(x, width, height, y + height), y, Gap(), resume, not carried)
+    if fragment is None and carried and not _has_decorated_ancestor(root, resume):
+        flow.floats = carried
+        fragment = Fragment(root.kind, root, x, y, width, height)
+        fragment.resume = resume
+    if fragment is None or (resume is not None and fragment.resume == resume and not carried):
+        raise HandOver("content that fits on no page")
+    if carried:
+        fragment.children = [*carried, *fragment.children]
+    return fragment
+
+
+def _has_decorated_ancestor(root: Box, token: Token | None) -> bool:
+    """Whether a box around the place where the flow goes on would show on a page of floats alone."""
+    box, depth = root, 0
+    while token is not None:
+        # The backgrounds of the root and the body cover the page anyway.
+        if any(box.style.border_widths) or (depth > 1 and box.style.decorated) or box.kind != BLOCK:
+            return True
+        if box.has_lines:
+            break
+        box, token, depth = box.children[token[0]], token[1], depth + 1
+    return False
+
+
+def _split_floats(flow: Flow, page: Fragment) -> list[Fragment]:
+    split = [one for one in flow.floats if one.resume is not None]
+    kept = {one for one, _, _ in page.descendants()} if split else set()
+    return [one for one in split if one in kept]
 
 
 def _repeat_fixed(flow: Flow, pages: list[Page], fixed: list[tuple[int, Fragment]]) -> None:

@@ -7,6 +7,7 @@ from nextpdf_cli.errors import HandOver
 
 from ..boxes.grid import BOTTOM, TOP, cells_of
 from ..boxes.model import CELL, ROW, Box, Row
+from ..style.computed import AVOID
 from . import block
 from .fragments import EPSILON, Area, Flow, Fragment, Gap, Token
 from .sizes import sizes_of
@@ -49,6 +50,8 @@ class RowPlacer:
             self._ending.setdefault(index + box.rowspan - 1, []).append((cell, slack))
         if rests:
             fragment.resume = (0, rests)
+            if not page_is_empty and AVOID in (row.style.inside, *(cell.style.inside for cell in cells)):
+                return fragment  # With no cells, which sends the whole row to the next page.
             for cell in cells:
                 cell.height -= cell.insets[BOTTOM]
                 block.cut_off(cell, BOTTOM)

@@ -83,7 +83,7 @@ class Stack:
                 return self._break_at(index, child)
             fragment.index, inner, self._previous = index, None, child
             self.children.append(fragment)
-            if fragment.resume is not None:
+            if fragment.resume is not None and not style.floated:
                 self.resume, self.forces_break = (index, fragment.resume), fragment.forces_break
                 return True
         return True
@@ -106,15 +106,13 @@ class Stack:
         if end > self.area.bottom + EPSILON and (self.children or not self.page_is_empty):
             self.flow.floats.pop()
             return None
-        if fragment.resume is not None:
-            raise HandOver("a float that splits across pages")
         return fragment
 
     def _block(self, child: Box, resume: Token | None) -> Fragment | None:
         flow, area = self.flow, self.area
         alone = self.page_is_empty and self._previous is None
         if self.open_top and not self.has_flow and (self.children or flow.floats):
-            self._follow_first_margin(child, alone)
+            self._follow_first_margin(child)
         y, gap, float_count = self.y, self.gap, len(flow.floats)
         if child.kind in (IMAGE, FLEX) and gap.used:
             margin = sizes_of(child.style, area.width, area.height).margin_top
@@ -122,19 +120,20 @@ class Stack:
             y, gap = y + gap.size() - margin, Gap()
         fragment = self._place(child, area, y, gap, resume, alone)
         if fragment and not fragment.collapses_through and not alone:
-            end = fragment.y + fragment.height
-            if end > area.bottom + EPSILON and not self._is_monolithic():
+            end, closing = fragment.y + fragment.height, fragment.insets[BOTTOM]
+            bottom = area.bottom - closing - (0.0 if self.open_bottom else fragment.margin_bottom)
+            if end > min(bottom, area.bottom) + EPSILON and not self._is_monolithic():
                 del flow.floats[float_count:]
-                closing = fragment.insets[BOTTOM]
                 if end - closing > area.bottom + EPSILON:
                     return None
-                # Only its padding and border stick out, so it may yet split above them.
-                bottom = area.bottom - closing - (0.0 if self.open_bottom else fragment.margin_bottom)
+                # Only what is below its content sticks out, so it may yet split above that.
                 shorter = Area(area.x, area.width, area.height, bottom, area.is_root)
                 fragment = self._place(child, shorter, y, gap, resume, alone)
         if fragment is None:
             del flow.floats[float_count:]
             return None
+        if fragment.y >= floats.NEXT_PAGE:
+            raise HandOver("an empty block that clears a float which splits across pages")
         if fragment.cleared or not fragment.collapses_through:
             self.y = fragment.y + fragment.height
         self.gap = fragment.gap or Gap()
@@ -155,10 +154,10 @@ class Stack:
             style.clips and (style.overflow != "hidden" or style.height is not None)
         )
 
-    def _follow_first_margin(self, child: Box, alone: bool) -> None:
+    def _follow_first_margin(self, child: Box) -> None:
         """The first child's margin may move the box's top, and with it the floats that came before."""
         margin = sizes_of(child.style, self.area.width, self.area.height).margin_top
-        size = self.gap.size(0.0 if alone and self.flow.drops_top_margins else margin)
+        size = self.gap.size(0.0 if self.page_is_empty and self.flow.drops_top_margins else margin)
         shift = size - self.gap.size()
         for earlier in self.children:
             earlier.move(0.0, shift)

@@ -5,6 +5,8 @@ from math import inf
 from operator import le
 from typing import NamedTuple
 
+from nextpdf_cli.errors import HandOver
+
 from ..boxes.grid import BOTTOM, TOP, half_width
 from ..boxes.model import GROUP, TABLE, Box, Row, Table
 from ..style.computed import AVOID, FORCE
@@ -70,33 +72,30 @@ class _Groups:
     def with_head_and_foot(
         self, y: float, bottom: float, resume: Token | None, page_is_empty: bool
     ) -> Placed | None:
-        """If no row fits beside them on an empty page, the foot and then the head are left out."""
         table = self._table
+        if not table.header and not table.footer:
+            return self._bodies(y, bottom, resume, page_is_empty)
         head, foot = (
             self._repeated(box, y, bottom if page_is_empty else inf) for box in (table.header, table.footer)
         )
-        bodies = [
-            box
-            for box in table.children[resume[0] if resume else 0 :]
-            if box not in (table.header, table.footer)
-        ]
-        while head or foot:
-            head_room, foot_room = (one.height + self._spacing if one else 0.0 for one in (head, foot))
-            unbreakable = bool(bodies) and bodies[0].style.inside == AVOID
-            placed = self._bodies(y + head_room, bottom - foot_room, resume, unbreakable)
-            if not page_is_empty or not bodies or (placed and placed.fragments):
-                if foot:
-                    foot.move(0.0, self.end - foot.y)
-                    self.end += foot_room
-                return placed and placed._replace(
-                    fragments=[one for one in (head, *placed.fragments, foot) if one]
-                )
-            head, foot = (head if foot else None), None
-        return self._bodies(y, bottom, resume, page_is_empty)
+        head_room, foot_room = (one.height + self._spacing if one else 0.0 for one in (head, foot))
+        rest = table.children[resume[0] if resume else 0 :]
+        body = next((box for box in rest if box is not table.header and box is not table.footer), None)
+        placed = self._bodies(
+            y + head_room, bottom - foot_room, resume, bool(body and body.style.inside == AVOID)
+        )
+        if page_is_empty and body and not (placed and placed.fragments):
+            raise HandOver("a table row that does not fit on a page with the table's head and foot")
+        if foot:
+            foot.move(0.0, self.end - foot.y)
+            self.end += foot_room
+        return placed and placed._replace(fragments=[one for one in (head, *placed.fragments, foot) if one])
 
     def _repeated(self, box: Box | None, y: float, bottom: float) -> Fragment | None:
         fragment = self._group(box, y, bottom, None, False) if box else None
-        return fragment if fragment and fragment.resume is None else None
+        if box and (fragment is None or fragment.resume is not None):
+            raise HandOver("a table's head or foot that does not fit on a page")
+        return fragment
 
     def _bodies(self, y: float, bottom: float, resume: Token | None, page_is_empty: bool) -> Placed | None:
         table, groups = self._table, list[Fragment]()
@@ -171,12 +170,9 @@ class _Groups:
 
 
 def _stays(row: Fragment, alone: bool, fits: bool) -> bool:
-    if row.resume is None:
-        return fits or alone
-    if not any(child.kind != PLACEHOLDER for cell in row.children for child in cell.children):
+    if row.resume and not any(child.kind != PLACEHOLDER for cell in row.children for child in cell.children):
         return False
-    avoided = AVOID in (row.style.inside, *(cell.style.inside for cell in row.children))
-    return alone or (fits and not avoided)
+    return fits or alone
 
 
 def _break_before(placed: list[Fragment], box: Box, index: int, page_is_empty: bool) -> Placed | None:

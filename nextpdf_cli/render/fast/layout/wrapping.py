@@ -61,6 +61,7 @@ def _run(box: Text, text: str, x: float, width: float) -> Run:
     run = Run(box, text, x, width)
     if box.mixed:
         font = box.style.font
+        run.width = font.width(text)
         ascent, descent = map(max, zip(*(font.extent_of(face) for face, _ in font.runs(text)), strict=True))
         run.above = ascent + (box.style.leading - ascent - descent) / 2
         run.below = box.style.leading - run.above

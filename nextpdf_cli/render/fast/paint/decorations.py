@@ -132,10 +132,6 @@ def _side(shape: Shape, widths: Widths, border: Border, side: int) -> str:
         if rounded:
             raise HandOver("a dashed or dotted border with round corners")
         return f"q {wedge}W n {_dashes(shape, border, side)}Q\n"
-    if border.style == "solid" and not radii:
-        if not widths[side - 1] and not widths[(side + 1) % 4]:
-            return stroked(border.color, widths[side], "", *_middle(shape, side, widths[side], 0.0))
-        return filled(border.color, wedge)
     return f"q {wedge}W n {_ring(shape, widths, border, side)}Q\n"
 
 

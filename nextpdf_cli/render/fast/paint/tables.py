@@ -42,11 +42,13 @@ def _behind_cells(style: Style, cells: Sequence[Fragment], dx: float, dy: float)
         raise HandOver("a box-shadow on a table row or row group")
     if not style.visible or not cells:
         return ""
-    if style.collapsed and not any(cell.style.radii or cell.box.rowspan > 1 for cell in cells):
-        first, width = cells[0], cells[-1].x + cells[-1].width - cells[0].x
-        if abs(sum(cell.width for cell in cells) - width) < 0.01:
-            return filled(style.background, rectangle(first.x + dx, first.y + dy, width, first.height))
-    return filled(style.background, "".join(border_box(cell, dx, dy).path() for cell in cells))
+    first, width = cells[0], cells[-1].x + cells[-1].width - cells[0].x
+    area = rectangle(first.x + dx, first.y + dy, width, max(cell.height for cell in cells))
+    is_flush = abs(sum(cell.width for cell in cells) - width) < 0.01 and style.background.alpha == 1
+    if is_flush and not any(cell.style.radii or cell.box.rowspan > 1 for cell in cells):
+        return filled(style.background, area)
+    clip = "".join(border_box(cell, dx, dy).path() for cell in cells)
+    return f"q {clip}W n {filled(style.background, area)}Q\n"
 
 
 def _group_background(group: Fragment, dx: float, dy: float) -> str:

@@ -59,7 +59,7 @@ class TextPainter:
     def _pen(self, style: Style) -> Pen:
         encoder = self.fonts.encoder(style.font, style.font.primary)
         pen = self._pens[style] = Pen(
-            f"{encoder.select}{style.font.letter_spacing:.4g} Tc {ink(style.color)}", encoder
+            f"{encoder.select}{style.font.painted_spacing:.4f} Tc {ink(style.color)}", encoder
         )
         return pen
 
@@ -93,7 +93,7 @@ class TextPainter:
         for typeface, part in font.runs(text) if run.box.mixed else ((font.primary, text),):
             encoder = self.fonts.encoder(font, typeface)
             shown += f"{encoder.select}({encoder.encode(part) if needs_encoding(part) else part})Tj "
-        spacing = f"{font.letter_spacing:.4g} Tc {run.word_spacing:.4f} Tw"
+        spacing = f"{style.font.painted_spacing:.4f} Tc {run.word_spacing:.4f} Tw"
         out.operators.append(f"q {ink(style.color)}BT {spacing} {x:.3f} {-y:.3f} Td {shown}ET Q\n")
 
     def row(self, row: RowCopy, dx: float, dy: float, out: Foreground, clip: Edges | None) -> None:

@@ -108,7 +108,7 @@ def length(token: Token, units: Units, *, negative: bool = True, percent: bool =
         if token.lower_name not in ("calc", "min", "max", "clamp"):
             raise Invalid if accepts(color, token) else Unsupported
         share, pixels, is_number = _term(token, units)
-        if is_number or (share and not percent) or (pixels < 0 and not share and not negative):
+        if (is_number and pixels) or (share and not percent) or (pixels < 0 and not share and not negative):
             raise Unsupported
     elif token.type in ("dimension", "percentage") or (token.type == "number" and token.value == 0):
         if (token.value < 0 and not negative) or (token.type == "percentage" and not percent):

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property
 from itertools import groupby
+from operator import itemgetter
 
 from nextpdf_cli.errors import HandOver
 from nextpdf_cli.render.faces import Face
@@ -13,6 +14,7 @@ from nextpdf_cli.render.fonts import missing_glyph
 from .typeface import Typeface, typeface_of
 
 MAX_CACHED_WORDS = 4000
+_COMMON_LETTERS = "eeettaaooiinnssrrlcdu    "
 # Latin, Greek, Cyrillic, Armenian, Georgian, punctuation, symbols, and Chinese, Japanese and Korean.
 _UNSHAPED = re.compile(
     "[ -~\xa0-\u02e4\u0370-\u058f\u10a0-\u10ff\u1d00-\u1fff\u2000-\u2043\u2045-\u2bff\u2c60-\u2c7f"
@@ -51,6 +53,18 @@ class Font:
         self.words = _WordWidths(self)
         self.ascent, self.descent = self.extent_of(self.primary)
 
+    @cached_property
+    def painted_spacing(self) -> float:
+        """WeasyPrint paints letter spacing with a rounding error, which adds up to points on a long line."""
+        if not self.letter_spacing or not self.size or not self.has_ascii:
+            return self.letter_spacing
+        shift, errors = self.letter_spacing * 1024 / self.size, []
+        for letter in _COMMON_LETTERS:
+            width = self.primary.glyphs[letter][1] * 1000 / self.primary.units
+            correction = int(round(width) + shift - self.words[letter] * 1000 / self.size)
+            errors.append(round(width) - width - correction)
+        return (shift + sum(errors) / len(errors)) * self.size / 1000
+
     def extent_of(self, typeface: Typeface) -> tuple[float, float]:
         return round(typeface.ascent * self._scale) / 1024, round(typeface.descent * self._scale) / 1024
 
@@ -69,47 +83,60 @@ class Font:
 
     def width(self, text: str) -> float:
         width = self.primary_width(text)
-        if width is None:
-            return sum(self._advance(face, character) for face, run in self.runs(text) for character in run)
-        return width
+        return sum(self.each_advance(text)) if width is None else width
+
+    def each_advance(self, text: str) -> list[float]:
+        return [self._advance(face, character) for face, run in self.runs(text) for character in run]
 
     def runs(self, text: str) -> list[tuple[Typeface, str]]:
-        """The text cut where its face changes. A space stays in the face of the text around it."""
-        faces = [None if character.isspace() else self._typeface_for(character) for character in text]
-        current = next(filter(None, faces), self.primary)
-        for at, face in enumerate(faces):
-            current = faces[at] = face or current
-            if text[at] not in current.glyphs:
-                raise HandOver("a special space that the font lacks")
-        pairs = groupby(zip(faces, text, strict=True), key=lambda pair: pair[0])
-        return [(face, "".join(character for _, character in run)) for face, run in pairs if face]
+        """The text cut where its face changes.
+
+        As in Pango, a space takes whichever of its neighbours' faces comes first in the list, unless
+        another script begins after it.
+        """
+        runs: list[tuple[Typeface, str]] = []
+        spaces = script = ""
+        for character in text:
+            face = self._typeface_for(character)
+            if character.isspace():
+                spaces += character
+                continue
+            own_script = unicodedata.name(character, "").partition(" ")[0] if character.isalpha() else script
+            if runs and (self._rank(runs[-1][0]) <= self._rank(face) or (script and script != own_script)):
+                runs.append((runs[-1][0], spaces))
+                spaces = ""
+            runs.append((face, spaces + character))
+            spaces, script = "", own_script
+        runs.append((runs[-1][0] if runs else self.primary, spaces))
+        joined = [
+            (face, "".join(run for _, run in group)) for face, group in groupby(runs, key=itemgetter(0))
+        ]
+        if any(not set(run) <= face.glyphs.keys() for face, run in joined):
+            raise HandOver("a special space that the font lacks")
+        return joined
+
+    def _rank(self, typeface: Typeface) -> int:
+        return next(at for at, face in enumerate(self._faces) if face.key == typeface.key)
 
     def _advance(self, typeface: Typeface, character: str) -> float:
         units = typeface.glyphs[character][1]
         return int(units * self._scale / typeface.units + 0.5) / 1024 + self.letter_spacing
 
     def _typeface_for(self, character: str) -> Typeface:
-        _check_unshaped(character)
-        if character in self.primary.glyphs:
-            return self.primary
-        if character.isspace():
+        category = unicodedata.category(character)
+        if category[0] == "M":
+            raise HandOver("text with combining marks")
+        if category in ("Cc", "Cf", "Zl", "Zp"):
+            raise HandOver("text with tabs, soft hyphens or other control characters")
+        if character.isspace() and character not in self.primary.glyphs:
             raise HandOver("a special space that the font lacks")
-        for face in self._faces:
-            if _has(face, character):
-                return typeface_of(face)
-        raise missing_glyph(character)
+        face = next((face for face in self._faces if _has(face, character)), None)
+        if face is None and not unicodedata.decomposition(character):
+            raise missing_glyph(character)
+        if face is None or not _UNSHAPED.match(character) or _EMOJI.match(character):
+            raise HandOver("text that needs shaping or runs right to left")
+        return typeface_of(face)
 
 
 def _has(face: Face, character: str) -> bool:
     return character in typeface_of(face).glyphs if face.plain_truetype else ord(character) in face.codepoints
-
-
-@lru_cache(maxsize=4096)
-def _check_unshaped(character: str) -> None:
-    category = unicodedata.category(character)
-    if category[0] == "M":
-        raise HandOver("text with combining marks")
-    if category in ("Cc", "Cf", "Zl", "Zp"):
-        raise HandOver("text with tabs, soft hyphens or other control characters")
-    if not _UNSHAPED.match(character) or _EMOJI.match(character):
-        raise HandOver("text that needs shaping or runs right to left")

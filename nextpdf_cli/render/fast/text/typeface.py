@@ -25,6 +25,9 @@ class Typeface:
         self.file = file = TTFontFile(io.BytesIO(face.data))
         self.units = units = int(file.unitsPerEm)
         self._outlines: bytes = file.get_table("glyf")
+        # ReportLab scales the advance that the last glyphs share, unlike all the others.
+        stated = unpack_from(">H", file.get_table("hhea"), 34)[0]
+        file.hmetrics[stated:] = [(file.hmetrics[stated - 1][0], left) for _, left in file.hmetrics[stated:]]
         self.glyphs: dict[str, tuple[int, int]] = {
             chr(code): (glyph, file.hmetrics[glyph][0]) for code, glyph in file.charToGlyph.items() if glyph
         }
