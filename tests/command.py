@@ -1,5 +1,6 @@
 """Driving the real command, and writing spools for it."""
 
+import glob
 import json
 import os
 import shutil
@@ -106,4 +107,6 @@ class Nextpdf:
     def pdfs(self, folder=None):
         """The names of the PDFs under a target."""
         root = folder or self.out
-        return sorted(str(path.relative_to(root)) for path in root.rglob("*.pdf") if path.is_file())
+        # Unlike Path.rglob, this passes over a staging folder that vanishes meanwhile.
+        names = glob.glob("**/*.pdf", root_dir=root, recursive=True, include_hidden=True)
+        return sorted(name for name in names if (root / name).is_file())

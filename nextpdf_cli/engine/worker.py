@@ -15,7 +15,7 @@ from typing import Any
 from nextpdf_cli.engine.channel import Channel, Signal
 from nextpdf_cli.engine.inline import perform
 from nextpdf_cli.engine.protocol import Task
-from nextpdf_cli.errors import Stop
+from nextpdf_cli.errors import JobError, Stop
 from nextpdf_cli.render import Renderer
 
 _PR_SET_PDEATHSIG = 1
@@ -57,7 +57,10 @@ def _serve(channel: Channel, renderer: Renderer) -> None:
             else:
                 tasks.extend(Task(*task) for task in message)
         if tasks:
-            channel.send(perform(renderer, tasks.popleft()))
+            channel.send(result := perform(renderer, tasks.popleft()))
+            if isinstance(result.outcome, JobError):
+                # A traceback's cycles hold the job's memory, which the next job would then lack.
+                gc.collect()
             if _resident_bytes() > _RETIRE_ABOVE_BYTES:
                 channel.send(Signal.RETIRING)
                 return

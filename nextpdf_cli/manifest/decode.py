@@ -4,6 +4,7 @@ orjson cannot read manifests: it turns `1.10` into `1.1` and lets a repeated key
 """
 
 import json
+import re
 from collections import Counter
 from decimal import Decimal
 from typing import Any, NoReturn
@@ -14,6 +15,8 @@ from nextpdf_cli.errors import Code, JobError
 
 MAX_LINE_BYTES = 64 << 20
 MAX_NESTING = 64
+# A parsed value takes 30 times its text, and in the parent, where no job's memory limit applies.
+MAX_VALUES = 3_000_000
 MAX_NUMBER_DIGITS = 100
 
 
@@ -27,6 +30,8 @@ class InvalidManifest(JobError):
 
 
 def decode(line: bytes) -> dict[str, Any]:
+    if len(line) > MAX_VALUES and _has_too_many_values(line):
+        _refuse(f"the line has more than {MAX_VALUES:,} JSON values")
     try:
         tree = _DECODER.decode(line.decode())
     except UnicodeDecodeError as error:
@@ -49,6 +54,8 @@ def decode(line: bytes) -> dict[str, Any]:
 
 def is_json(line: bytes) -> bool:
     """Whether the line is one whole JSON value, however poor a manifest."""
+    if len(line) > MAX_VALUES and _has_too_many_values(line):
+        return False
     try:
         json.loads(line.decode(errors="replace"), parse_int=str)
     except (ValueError, RecursionError):
@@ -66,12 +73,26 @@ class _LongInteger(int):
 
 
 _CANONICAL = orjson.OPT_SORT_KEYS | orjson.OPT_PASSTHROUGH_SUBCLASS
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 _TOO_DEEP = f"JSON is nested more than {MAX_NESTING} deep"
 _TOO_LONG = f"a number has more than {MAX_NUMBER_DIGITS} digits"
 
 
 def _refuse(reason: str) -> NoReturn:
     raise InvalidManifest((None, reason)) from None
+
+
+def _has_too_many_values(line: bytes) -> bool:
+    def count(text: bytes) -> int:
+        return text.count(b",") + text.count(b"[") + text.count(b"{")
+
+    if (values := count(line)) <= MAX_VALUES:
+        return False
+    for number, string in enumerate(_STRING.finditer(line)):
+        values -= count(string[0])
+        if number > 2 * MAX_VALUES:
+            return True
+    return values > MAX_VALUES
 
 
 def _as_written(number: object) -> orjson.Fragment:
