@@ -25,6 +25,10 @@ def prune(
             "--forget-marks", help="Remove old idempotency marks too: their jobs could then run again."
         ),
     ] = False,
+    unfinished: Annotated[
+        bool,
+        typer.Option("--unfinished", help="Remove old runs that never finished too: they cannot resume."),
+    ] = False,
 ) -> None:
     """Remove old finished runs and delivered events, and give the space back."""
     settings = sources.settings()
@@ -34,7 +38,9 @@ def prune(
         if database.folder is None:
             output.warn(f"There are no runs in the state folder {settings.state_dir}.")
         before_ms = now_ms() - settings.older_than * 1000
-        pruned = pruning.prune(database, before_ms, forget_marks=forget_marks, dry_run=dry_run)
+        pruned = pruning.prune(
+            database, before_ms, forget_marks=forget_marks, dry_run=dry_run, unfinished=unfinished
+        )
     if settings.json:
         output.say_json({"dry_run": dry_run, **asdict(pruned)})
     elif not settings.quiet:

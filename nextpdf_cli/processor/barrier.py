@@ -17,6 +17,7 @@ from nextpdf_cli.state.database import Database
 from nextpdf_cli.state.journal import Entry
 from nextpdf_cli.state.runs import Run
 
+_HASTY = RetryPolicy(base_ms=1, max_ms=1)
 _SUPERSEDED = JobError(
     Code.COMMIT_CONFLICT, "a later job has committed this output, and a redrive never replaces that"
 )
@@ -93,7 +94,7 @@ class Barrier:
             object_keys=object_keys,
         )
         receipts = ledger.newest_receipts(self.database, self.run, object_keys)
-        stored = functools.partial(self._is_stored, {})
+        stored = functools.partial(self._is_stored, self._ask_at_once(entries))
 
         def is_superseded(job: Job) -> bool:
             key, offset = job.request.object_key, job.line.offset
@@ -120,6 +121,15 @@ class Barrier:
             except Stop as stop:
                 raise StorageStop(adopted[0].line.offset, stop) from None
         return commit_group(self.store, [write.upload for write in writes], self.retry, self.stopping)
+
+    def _ask_at_once(self, entries: Sequence[Entry]) -> dict[str, str | None]:
+        """Saves a round trip for each entry. If it fails, asking one by one finds the job to name."""
+        keys = list(dict.fromkeys(entry.object_key for entry in entries))
+        try:
+            digests = digests_of(self.store, keys, retry=_HASTY, stopping=self.stopping)
+        except Stop:
+            return {}
+        return dict(zip(keys, digests, strict=True))
 
     def _is_stored(self, digests: dict[str, str | None], entry: Entry, offset: int) -> bool:
         """Whether the store holds an entry's bytes, asked for the job at `offset`."""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from nextpdf_cli.commit import Store, StoreOptions, Target, open_store, parse_target
-from nextpdf_cli.errors import Interrupted, Stop, UsageError, WrongInput
+from nextpdf_cli.errors import Interrupted, RunLocked, Stop, UsageError, WrongInput
 from nextpdf_cli.processor.barrier import Barrier
 from nextpdf_cli.processor.pipeline import Pipeline
 from nextpdf_cli.processor.requests import RequestReader
@@ -82,7 +82,8 @@ def run_spools(
             spools = spools_of(run or runs.require(database, run_id, settings.state_dir))
         check_spools(spools)
         _check_give_up(run, give_up)
-        summary = Summary(run_id=run_id, settings=settings, spools=remembered_spools(spools))
+        # A run keeps the spools that it remembers until the new ones prove to be the same input.
+        summary = Summary(run_id=run_id, settings=settings, spools=run.spools if run else ())
         with _stops_noted(summary), open_window(settings) as window:
             _describe(summary, database, run)
             with open_destination(settings, run) as destination:
@@ -121,9 +122,10 @@ class _Session:
             stream = Stream(spools, checkpoint=run.checkpoint, furthest=run.furthest)
             stream.catch_up()
             summary.source_read = summary.fast_forwarded = run.checkpoint.offset
-            runs.take_up(database, run, summary.spools, remembered)
+            runs.take_up(database, run, remembered_spools(spools), remembered)
+            summary.spools = remembered_spools(spools)
         else:
-            stream = Stream(spools)
+            stream, summary.spools = Stream(spools), remembered_spools(spools)
             run = runs.create(
                 database, summary.run_id, self.destination.store.identity, summary.spools, remembered
             )
@@ -135,7 +137,8 @@ class _Session:
         except BaseException as error:
             # The state may be the very thing that failed, and the first error is the one to report.
             with contextlib.suppress(Stop, UsageError):
-                runs.put_down(database, run, RunStatus.STOPPED)
+                if not isinstance(error, RunLocked):
+                    runs.put_down(database, run, RunStatus.STOPPED)
                 if isinstance(error, UsageError):
                     runs.forget_if_unused(database, run)
             raise

@@ -64,7 +64,14 @@ class Database:
     def open(cls, folder: Path, *, create: bool = False) -> Self:
         """Without `create`, a folder that holds no state reads as an empty one, and is left alone."""
         try:
+            # Asked first: another process may be making both, and makes the WAL last.
+            has_wal = (folder / f"{FILE_NAME}-wal").exists()
             if not (folder / FILE_NAME).exists():
+                if has_wal:
+                    raise UsageError(
+                        f"The state folder {folder} has a {FILE_NAME}-wal but no {FILE_NAME}. It was left "
+                        "untouched. Restore it from a backup, or use a new --state-dir."
+                    )
                 if not create:
                     return cls.temporary()
                 _create_folder(folder)
@@ -265,11 +272,6 @@ def _create_folder(folder: Path) -> None:
     with _file_lock(folder, "drain"), _file_lock(folder, "write"):
         if (folder / FILE_NAME).exists():
             return
-        if (folder / f"{FILE_NAME}-wal").exists():
-            raise UsageError(
-                f"The state folder {folder} has a {FILE_NAME}-wal but no {FILE_NAME}. It was left untouched. "
-                "Restore it from a backup, or use a new --state-dir."
-            )
         with contextlib.closing(sqlite3.connect(":memory:", isolation_level=None)) as sql:
             _create(sql)
             image = bytearray(sql.serialize())

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from nextpdf_cli.errors import RunLocked
 from nextpdf_cli.records import Outcome, Status, Waypoint
 from nextpdf_cli.state import dead_letters, journal, marks, outbox, runs
 from nextpdf_cli.state.clock import now_ms
@@ -40,6 +41,7 @@ class Ledger:
         database, now = self._database, now_ms()
         last = outcomes[-1].line
         with database.transaction():
+            self._move_checkpoint(outcomes[0].line.offset - 1, Waypoint(last.offset, last.input_hash))
             first = database.value("SELECT next_position FROM folder")
             database.change("UPDATE folder SET next_position = ?", (first + len(outcomes),))
             positions = {outcome.line.offset: first + index for index, outcome in enumerate(outcomes)}
@@ -47,11 +49,6 @@ class Ledger:
             dead_letters.add(database, self._run, failed, positions, now)
             self._record(outcomes, positions, now)
             self._clear_journal(outcomes)
-            runs.reach(database, self._run, Waypoint(last.offset, last.input_hash))
-            database.change(
-                "UPDATE runs SET committed_offset = ?, committed_hash = ? WHERE id = ?",
-                (last.offset, last.input_hash, self._run.id),
-            )
 
     def save_redriven(self, outcomes: Sequence[Outcome], positions: Mapping[int, int]) -> None:
         """Close the dead letters that succeeded. Failing again changes no outcome and adds no event."""
@@ -66,6 +63,17 @@ class Ledger:
             database.change(
                 "UPDATE runs SET dead_lettered = dead_lettered - ? WHERE id = ?",
                 (len(succeeded), self._run.id),
+            )
+
+    def _move_checkpoint(self, from_offset: int, to: Waypoint) -> None:
+        runs.reach(self._database, self._run, to)
+        if not self._database.change(
+            "UPDATE runs SET committed_offset = ?, committed_hash = ? WHERE id = ? AND committed_offset = ?",
+            (to.offset, to.input_hash, self._run.id, from_offset),
+        ):
+            raise RunLocked(
+                f"Another process has continued the run {self._run.run_id}, so this one stopped. "
+                "Never delete the files under locks/: a lock ends with its process."
             )
 
     def _record(self, outcomes: Sequence[Outcome], positions: Mapping[int, int], now: int) -> None:

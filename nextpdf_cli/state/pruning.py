@@ -21,11 +21,13 @@ class Pruned:
     freed_bytes: int = 0
 
 
-def prune(database: Database, before_ms: int, *, forget_marks: bool, dry_run: bool) -> Pruned:
+def prune(
+    database: Database, before_ms: int, *, forget_marks: bool, dry_run: bool, unfinished: bool = False
+) -> Pruned:
     pruned, size_bytes = Pruned(), _size_bytes(database)
     for run in runs.oldest_first(database):
         if run.updated_at_ms < before_ms:
-            _prune_run(database, run.run_id, before_ms, pruned, dry_run=dry_run)
+            _prune_run(database, run.run_id, before_ms, pruned, dry_run=dry_run, unfinished=unfinished)
     old_events = "delivered_at IS NOT NULL AND occurred_at < ?"
     pruned.events = _delete(database, "events", old_events, before_ms, dry_run=dry_run)
     if forget_marks:
@@ -47,7 +49,9 @@ def prune(database: Database, before_ms: int, *, forget_marks: bool, dry_run: bo
     return pruned
 
 
-def _prune_run(database: Database, run_id: str, before_ms: int, pruned: Pruned, *, dry_run: bool) -> None:
+def _prune_run(
+    database: Database, run_id: str, before_ms: int, pruned: Pruned, *, dry_run: bool, unfinished: bool
+) -> None:
     with contextlib.ExitStack() as stack:
         try:
             stack.enter_context(database.lock(runs.lock_name(run_id), timeout_s=0.05))
@@ -57,7 +61,7 @@ def _prune_run(database: Database, run_id: str, before_ms: int, pruned: Pruned, 
         run = runs.find(database, run_id)
         if run is None or run.updated_at_ms >= before_ms:
             return
-        if reason := _reason_to_keep(database, run):
+        if reason := _reason_to_keep(database, run, unfinished=unfinished):
             pruned.kept[run_id] = reason
             return
         pruned.runs.append(run_id)
@@ -69,9 +73,14 @@ def _prune_run(database: Database, run_id: str, before_ms: int, pruned: Pruned, 
             database.forget_lock(runs.lock_name(run_id))
 
 
-def _reason_to_keep(database: Database, run: Run) -> str | None:
-    if run.status is not RunStatus.FINISHED:
-        return "it is not finished"
+def _reason_to_keep(database: Database, run: Run, *, unfinished: bool) -> str | None:
+    if run.status is not RunStatus.FINISHED and run.furthest.offset:
+        if not unfinished:
+            return "it is not finished"
+        if database.value(
+            "SELECT 1 FROM journal WHERE run = ? AND source_offset > ?", (run.id, run.checkpoint.offset)
+        ):
+            return "it may have published documents that only a resume would announce"
     if dead_letters.count_open(database, run):
         return "it has open dead letters"
     pending = "SELECT 1 FROM events INDEXED BY pending_events WHERE delivered_at IS NULL AND run = ? LIMIT 1"
