@@ -91,6 +91,8 @@ class Story:
                 tenant=random.choice("tttu") if self.clash_rate else "t",
                 overwrite=random.random() < (0.5 if clashing else 0.1),
             )
+            # A given-up job counts as published once its bytes are stored, whichever job stored them.
+            job = replace(job, kind="salted") if job.output == FORBIDDEN else job
             if self.known_jobs and random.random() < 0.3:
                 job = random.choice(self.known_jobs[-random.choice([2, 100]) :])
                 job = replace(job, job_id="again") if random.random() < 0.5 else job

@@ -1,0 +1,30 @@
+"""Each removes one safeguard from the product, to show that the tests would notice."""
+
+from unittest import mock
+
+from nextpdf_cli import disk
+from nextpdf_cli.commit.folder import FolderStore
+from nextpdf_cli.spool import Stream
+from nextpdf_cli.state import database, journal
+
+_add_to_journal = journal.add
+
+
+def _journal_nothing(state, run, _entries, reached):
+    _add_to_journal(state, run, [], reached)
+
+
+def _nothing(*_):
+    pass
+
+
+MUTATIONS = {
+    "journal": lambda: mock.patch.object(journal, "add", _journal_nothing),
+    "input check": lambda: mock.patch.object(Stream, "_check", _nothing),
+    "conditional create": lambda: mock.patch.object(disk, "link", disk.rename),
+    "fsync": lambda: mock.patch.object(disk, "sync_files", _nothing),
+    "fsync of folders": lambda: mock.patch.object(FolderStore, "sync", _nothing),
+    "fsync of the state": lambda: mock.patch.object(
+        database, "_PRAGMAS", database._PRAGMAS.replace("synchronous = FULL", "synchronous = NORMAL")
+    ),
+}

@@ -1,0 +1,61 @@
+"""Every later version must open and resume the state folders kept under formats/. Never make them anew."""
+
+import contextlib
+import shutil
+import sqlite3
+
+import pytest
+
+from nextpdf_cli.state import database, runs
+from nextpdf_cli.state.database import Database
+from nextpdf_cli.state.schema import FORMAT_VERSION, MIGRATIONS
+from tests.crash.formats.keep import FORMATS, KEPT_ROOT, relocate
+from tests.crash.sites import check_records, documents_in, read_state
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def state(request, tmp_path):
+    shutil.copytree(FORMATS / str(request.param), tmp_path, dirs_exist_ok=True)
+    relocate(folder := tmp_path / "a" / "state", KEPT_ROOT, tmp_path.resolve())
+    return folder
+
+
+def test_a_kept_run_resumes(nextpdf, state, tmp_path):
+    nextpdf.env["NEXTPDF_STATE_DIR"], out = str(state), tmp_path / "b" / "out"
+    published = documents_in(out)
+    assert published.keys() == {"1.pdf", "2.pdf", "3.pdf", "5.pdf"}
+    nextpdf.template("note.html", "<p>Edited {{ number }}")
+    summary = nextpdf.json("resume", "r", code=3)
+    counts = (
+        "fast_forwarded_by_checkpoint",
+        "commit_receipts",
+        "idempotent_reuses",
+        "skipped_by_idempotency",
+    )
+    assert [summary[name] for name in counts] == [2, 2, 1, 1]
+    nextpdf.template("late.html", "<p>Late")
+    assert nextpdf.json("dlq", "redrive", code=3)["commit_receipts"] == 1
+    check_records(saved := read_state(state), documents := documents_in(out))
+    assert saved.dead_letters == {("r", 6): "SPEC-IDEMPOTENCY-MISMATCH"}
+    assert len(documents) == 6 and published.items() <= documents.items()
+    assert len(nextpdf("outbox", "drain").stdout.splitlines()) == len(saved.events) - 2 == 6
+    nextpdf("verify", "done")
+
+
+def schema_of(folder):
+    Database.open(folder, create=True).close()
+    with contextlib.closing(sqlite3.connect(folder / "state.db")) as connection:
+        return connection.execute("SELECT name, sql FROM sqlite_schema ORDER BY name").fetchall()
+
+
+def test_a_released_migration_is_never_edited(state, tmp_path):
+    assert schema_of(state) == schema_of(tmp_path / "new")
+
+
+def test_a_later_migration_keeps_the_runs(state, monkeypatch):
+    monkeypatch.setattr(database, "MIGRATIONS", (*MIGRATIONS, "CREATE TABLE later (a);"))
+    monkeypatch.setattr(database, "FORMAT_VERSION", FORMAT_VERSION + 1)
+    for _ in range(2):
+        with Database.open(state) as opened:
+            assert opened.value("SELECT count(*) FROM later") == 0
+            assert runs.find(opened, "r").checkpoint.offset == 2

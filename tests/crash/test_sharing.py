@@ -1,0 +1,128 @@
+"""Several processes on one state folder and target, and files that change under a run."""
+
+import json
+import os
+import random
+import signal
+import subprocess
+
+import pdfplumber
+import pytest
+
+from tests.command import as_lines, jobs, wait_until
+from tests.crash.sites import check_records, documents_in, note, read_state
+
+INLINE = ("--target", "out", "--workers", 0)
+
+
+def text_of(path):
+    with pdfplumber.open(path) as pdf:
+        return pdf.pages[0].extract_text()
+
+
+def test_four_overlapping_runs_commit_each_job_once(nextpdf):
+    nextpdf.template("note.html", "<p>Note {{ number }}")
+    # Encrypted bytes differ on each render, so a job that two runs published would be a conflict.
+    notes = [note(number, password="salt" if number % 10 == 0 else None) for number in range(200)]
+    commands = []
+    for index in range(4):
+        part = notes[: 140 + 20 * index]
+        spool = nextpdf.spool(
+            part if index < 3 else random.Random(4).sample(part, len(part)), f"{index}.jsonl"
+        )
+        commands.append(["run", spool, *INLINE, "--run-id", f"r{index}", "--checkpoint-interval", 3 + index])
+    victim, *others = [nextpdf.start(*command) for command in commands]
+    wait_until(lambda: len(nextpdf.pdfs()) >= 30)
+    victim.kill()
+    victim.wait()
+    others.append(nextpdf.start(*commands[0]))
+    while any(process.poll() is None for process in others):
+        nextpdf("outbox", "drain", "--to", "inbox")
+        nextpdf("prune", "--older-than", "1d")
+    assert [(process.returncode, process.stderr.read()) for process in others] == [(0, "")] * 4
+    check_records(saved := read_state(nextpdf.state), documents := documents_in(nextpdf.out))
+    assert sorted(event["job_id"] for event in saved.events) == list(range(200))
+    assert (len(documents), saved.journal) == (200, 0)
+
+
+def test_a_template_edited_during_a_run_and_after_a_crash(nextpdf):
+    nextpdf.template("note.html", "<p>First {{ number }}")
+    parts = [as_lines(note(number) for number in range(start, start + 20)) for start in (0, 20, 40)]
+    process = nextpdf.start("run", *INLINE, "--run-id", "r", stdin=subprocess.PIPE)
+    for part, count, edition in ((parts[0], 20, "Second"), (parts[1], 21, "Third")):
+        print(part, end="", file=process.stdin, flush=True)
+        wait_until(lambda count=count: len(nextpdf.pdfs()) >= count)
+        if edition == "Third":
+            process.kill()
+            process.wait()
+        nextpdf.template("note.html", f"<p>{edition} {{{{ number }}}}")
+    published = documents_in(nextpdf.out)
+    nextpdf("resume", "r", stdin="".join(parts))
+    check_records(saved := read_state(nextpdf.state), documents := documents_in(nextpdf.out))
+    assert len(saved.events) == len(documents) == 60 and published.items() <= documents.items()
+    assert [text_of(nextpdf.out / f"{n}.pdf") for n in (19, 20, 59)] == ["First 19", "Second 20", "Third 59"]
+
+
+def test_deleting_a_runs_lock_doubles_no_outcome(nextpdf):
+    first = nextpdf.start("run", *INLINE, "--run-id", "r", stdin=subprocess.PIPE)
+    print(as_lines(jobs(1)), end="", file=first.stdin, flush=True)
+    wait_until(nextpdf.events)
+    [lock] = (nextpdf.state / "locks").glob("run-*")
+    lock.unlink()
+    nextpdf("resume", "r", stdin=as_lines(jobs(3)))
+    assert "Another process" in first.communicate(as_lines(jobs(1, start=2)), timeout=300)[1]
+    assert first.returncode == 5
+    check_records(saved := read_state(nextpdf.state), documents_in(nextpdf.out))
+    assert saved.outcomes == {("r", offset): "committed" for offset in (1, 2, 3)}
+
+
+def padded(numbers, **fields):
+    """Lines so long that a run is far from the end of its spool when its first document appears."""
+    return as_lines(note(number, metadata={"padding": "x" * 60_000}, **fields) for number in numbers)
+
+
+@pytest.fixture
+def paused(nextpdf, tmp_path):
+    """A run that stands still, early in a spool of 150 jobs."""
+    nextpdf.template("note.html", "<p>Note {{ number }}")
+    (tmp_path / "jobs.jsonl").write_text(padded(range(150)))
+    options = ("--run-id", "r", "--window", 2, "--checkpoint-interval", 1, "--json")
+    process = nextpdf.start("run", "jobs.jsonl", *INLINE, *options)
+    wait_until(nextpdf.pdfs)
+    process.send_signal(signal.SIGSTOP)
+    assert len(nextpdf.pdfs()) < 120
+    return process
+
+
+def finish(process):
+    process.send_signal(signal.SIGCONT)
+    stdout, stderr = process.communicate(timeout=300)
+    return process.returncode, json.loads(stdout)["commit_receipts"], stderr
+
+
+def test_a_spool_that_grows_is_read_to_its_last_whole_line(nextpdf, tmp_path, paused):
+    more = padded(range(150, 160))
+    with open(tmp_path / "jobs.jsonl", "a") as spool:
+        print(more[:-100], end="", file=spool, flush=True)
+        assert finish(paused)[:2] == (4, 159)
+        spool.write(more[-100:])
+    assert nextpdf.json("resume", "r")["commit_receipts"] == 1
+    assert [event["job_id"] for event in nextpdf.events()] == list(range(160))
+
+
+def test_a_spool_replaced_by_a_rename_is_finished_as_it_was(nextpdf, tmp_path, paused):
+    (tmp_path / "next.jsonl").write_text(padded(range(500, 700)))
+    os.replace(tmp_path / "next.jsonl", tmp_path / "jobs.jsonl")
+    assert finish(paused)[:2] == (0, 150)
+    nextpdf("resume", "r", code=6)
+    assert [event["job_id"] for event in nextpdf.events()] == list(range(150))
+
+
+@pytest.mark.parametrize("numbers", [range(500, 700), ()], ids=["rewritten", "emptied"])
+def test_a_spool_rewritten_in_place_stops_the_run_unmixed(nextpdf, tmp_path, paused, numbers):
+    (tmp_path / "jobs.jsonl").write_text(padded(numbers))
+    code, committed, stderr = finish(paused)
+    assert code == 4 and "was rewritten" in stderr
+    assert [event["job_id"] for event in nextpdf.events()] == list(range(committed))
+    (tmp_path / "jobs.jsonl").write_text(padded(range(150)))
+    assert nextpdf.json("resume", "r")["commit_receipts"] == 150 - committed
