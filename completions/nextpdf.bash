@@ -33,7 +33,7 @@ _nextpdf_describe() {
         options='--repair --storage-class --sse --kms-key --templates --engine --workers --window --job-timeout --job-memory-mb --max-attempts --retry-base-ms --retry-max-ms --cluster --cluster-insecure --no-cluster-insecure --state-dir --config --json --quiet --help'
         ;;
     'nextpdf prune')
-        options='--dry-run --forget-marks --older-than --state-dir --config --json --quiet --help'
+        options='--dry-run --forget-marks --unfinished --older-than --state-dir --config --json --quiet --help'
         ;;
     'nextpdf schema')
         options='--help'

@@ -201,6 +201,7 @@ complete -c nextpdf -n '__nextpdf_in "nextpdf verify"' -l quiet -d "Say nothing 
 
 complete -c nextpdf -n '__nextpdf_in "nextpdf prune"' -l dry-run -d "Only say what would be removed"
 complete -c nextpdf -n '__nextpdf_in "nextpdf prune"' -l forget-marks -d "Remove old idempotency marks too: their jobs could then run again"
+complete -c nextpdf -n '__nextpdf_in "nextpdf prune"' -l unfinished -d "Remove old runs that never finished too: they cannot resume"
 complete -c nextpdf -n '__nextpdf_in "nextpdf prune"' -l older-than -r -f -d "Remove what is older than this, such as 90d or 12h"
 complete -c nextpdf -n '__nextpdf_in "nextpdf prune"' -l state-dir -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[a-z-]+=" ""))' -d "Where checkpoints, dead letters and events are kept"
 complete -c nextpdf -n '__nextpdf_in "nextpdf prune"' -l config -r -F -d "A TOML file of settings and signers"
