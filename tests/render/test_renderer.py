@@ -192,6 +192,14 @@ def test_indenting_a_cells_text_does_not_make_it_wrap(engine):
     assert len({word.baseline for word in words(renderer(engine).render(job(html)).data)[0]}) == 1
 
 
+def test_a_space_that_does_not_fit_before_an_inline_element_leaves_no_word_alone():
+    render = renderer("weasyprint").render
+    width_pt = words(render(job("<body style='margin: 0'>pay within days")).data)[0][-1].right - 56.25
+    html = f"<p style='width: {width_pt + 1}pt'>pay within days <b>please</b>"
+    baselines = [word.baseline for word in words(render(job(html)).data)[0]]
+    assert baselines[0] == baselines[2] < baselines[3]
+
+
 def test_an_absurd_colspan_counts_as_a_thousand():
     html = "<table style='border-spacing: 0'><tr><td colspan=99999999>a<td>b</table>"
     assert text_of(renderer("weasyprint").render(job(html)).data) == "ab"
