@@ -200,6 +200,17 @@ def test_a_space_that_does_not_fit_before_an_inline_element_leaves_no_word_alone
     assert baselines[0] == baselines[2] < baselines[3]
 
 
+@pytest.mark.parametrize(
+    ("size", "size_px"), [("calc(1.5rem + 2vw)", 42), ("max(9px, 2em)", 20), ("calc(1em + 2px)", 12)]
+)
+def test_math_in_a_font_size(size, size_px):
+    page = "<style>@page { size: 700px; margin: 50px } html { font-size: calc(1rem + 4px) }</style>"
+    html = f"{page}<body style='font-size: 10px'><p style='font-size: {size}'>a"
+    assert words(renderer("weasyprint").render(job(html)).data)[0][0].size == pytest.approx(
+        size_px * 0.75, 0.01
+    )
+
+
 def test_an_absurd_colspan_counts_as_a_thousand():
     html = "<table style='border-spacing: 0'><tr><td colspan=99999999>a<td>b</table>"
     assert text_of(renderer("weasyprint").render(job(html)).data) == "ab"

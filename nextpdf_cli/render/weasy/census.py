@@ -13,18 +13,24 @@ from weasyprint.formatting_structure import boxes
 _GENERATED = ("::before", "::after", "::marker", "-call", "-marker")
 
 
-def count_text(roots: Iterable[Any]) -> Counter[Any]:
-    """Letters and digits by element, since layout adds and removes spaces and hyphens."""
-    counts: Counter[Any] = Counter()
-    for box in _text_boxes(roots):
-        counts[box.element] += sum(map(str.isalnum, box.text))
-    return counts
+def count_text(roots: Iterable[Any]) -> list[tuple[Any, int]]:
+    """Each text box and its letters and digits, since layout adds and removes spaces and hyphens."""
+    return [(box, sum(map(str.isalnum, box.text))) for box in _text_boxes(roots)]
 
 
-def first_lost_text(before: Counter[Any], after: Counter[Any]) -> str | None:
-    for element in before - after:
+def first_lost_text(before: list[tuple[Any, int]], after: list[tuple[Any, int]]) -> str | None:
+    for element in _shown_by_element(before) - _shown_by_element(after):
         return " ".join("".join(element.itertext()).split())[:60]
     return None
+
+
+def _shown_by_element(counted: list[tuple[Any, int]]) -> Counter[Any]:
+    """Only after layout: a font size that is asked for sooner takes `vw` from the wrong page size."""
+    counts: Counter[Any] = Counter()
+    for box, count in counted:
+        if box.style["visibility"] == "visible" and box.style["font_size"] > 0:
+            counts[box.element] += count
+    return counts
 
 
 def _text_boxes(roots: Iterable[Any]) -> Iterator[Any]:
@@ -35,12 +41,8 @@ def _text_boxes(roots: Iterable[Any]) -> Iterator[Any]:
         if not isinstance(box, boxes.TextBox):
             if not _may_be_cut(box):
                 pending += reversed(getattr(box, "children", ()))
-        elif _is_shown(box) and not (box.element_tag or "").endswith(_GENERATED):
+        elif not (box.element_tag or "").endswith(_GENERATED):
             yield box
-
-
-def _is_shown(box: Any) -> bool:
-    return bool(box.style["visibility"] == "visible" and box.style["font_size"] > 0)
 
 
 def _may_be_cut(box: Any) -> bool:

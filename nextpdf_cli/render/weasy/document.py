@@ -24,9 +24,10 @@ from nextpdf_cli.render.fonts import family_key, missing_glyph
 from nextpdf_cli.render.source import HtmlSource, Pdf, default_css
 from nextpdf_cli.render.weasy.census import count_text, first_lost_text
 from nextpdf_cli.render.weasy.fetcher import Fetcher, base_url, check_svg, local_url
+from nextpdf_cli.render.weasy.font_size import mend_math_in_font_size
 from nextpdf_cli.render.weasy.fontconfig import DocumentFonts
 from nextpdf_cli.render.weasy.paper import visible_text
-from nextpdf_cli.render.weasy.spaces import strip_final_spaces
+from nextpdf_cli.render.weasy.spaces import mend_line_splitting, strip_final_spaces
 
 # How the messages begin after which WeasyPrint leaves something out, and what we say instead.
 _LOSSES = {
@@ -47,6 +48,10 @@ html, body { height: auto !important; max-height: none !important }
 html::after { content: "" !important; display: block !important; clear: both !important; height: 1px }
 """
 _FIXED_DATE = pydyf.String("D:20000101000000Z")
+
+# WeasyPrint has no hooks for these. Its version is pinned, and a test shows each at work.
+mend_line_splitting()
+mend_math_in_font_size()
 
 
 class _Html(weasyprint.HTML):  # type: ignore[misc]

@@ -47,5 +47,5 @@ def _split_first_line(text: str, style: Any, context: Any, max_width: Any, *rest
     return result
 
 
-# WeasyPrint has no hook for this; its version is pinned, and a test shows the mend at work.
-inline.split_first_line = _split_first_line
+def mend_line_splitting() -> None:
+    inline.split_first_line = _split_first_line
