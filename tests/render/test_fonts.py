@@ -75,13 +75,13 @@ def test_arabic_is_joined_and_hebrew_runs_from_the_right():
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_missing_glyph_names_the_character_and_the_folder_and_a_font_there_cures_it(engine, tmp_path):
-    render, manifest = renderer(engine, tmp_path).render, job("<p>a ꙮꔀ")
+    render, manifest = renderer(engine, tmp_path).render, job("<p>a 請")
     detail = refusal(render, manifest)
-    assert "U+A500" in detail and "fonts/" in detail
+    assert "U+8ACB" in detail and "fonts/" in detail
     (tmp_path / "fonts" / "deep").mkdir(parents=True)
-    (tmp_path / "fonts" / "deep" / "vai.ttf").write_bytes(square_font("Vai", "ꔀ"))
+    (tmp_path / "fonts" / "deep" / "han.ttf").write_bytes(square_font("Han", "請"))
     (tmp_path / "fonts" / "OFL.txt").write_text("not a font")
-    assert text_of(render(manifest).data) == "a ꙮꔀ"
+    assert text_of(render(manifest).data) == "a 請"
 
 
 def test_cjk_comes_from_a_collection_or_a_woff(folder):
