@@ -75,7 +75,8 @@ class Pipeline:
         # This first deduplication only saves rendering. The barrier's answer is the one that counts.
         marked = marks.fingerprints(reader, [job.request.mark for job in jobs if job.request.deduplicated])
         for job in jobs:
-            self._window.add(job, render=job.result is None and job.request.mark not in marked)
+            settled = job.request.deduplicated and job.request.mark in marked
+            self._window.add(job, render=job.result is None and not settled)
         self._summary.source_read += len(jobs)
         self._summary.spend("parse", time.perf_counter() - started)
         return True

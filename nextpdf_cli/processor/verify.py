@@ -142,7 +142,7 @@ class Verifier:
                 if isinstance(result, Document) and result.sha256 == newest[key][0]:
                     uploads[key] = Upload(key=key, data=result.data, sha256=result.sha256)
                 else:
-                    reasons[key] = result.detail if isinstance(result, JobError) else _OTHER_BYTES
+                    reasons[key] = _failure(result) if isinstance(result, JobError) else _OTHER_BYTES
             results = commit_group(self._store, [*uploads.values()], self._settings.retry, threading.Event())
         for key, published in zip(uploads, results, strict=True):
             if isinstance(published, Stop):
@@ -153,3 +153,8 @@ class Verifier:
                 "UPDATE findings SET problem = ?, reason = ? WHERE object = ? AND problem != ?",
                 [(MISSING if reason else REPAIRED, reason, key, REPAIRED) for key, reason in reasons.items()],
             )
+
+
+def _failure(error: JobError) -> str:
+    """The error's detail may quote the job's data, and this output may go to a log."""
+    return f"{error.code.meaning}; nextpdf preview with this --offset gives the cause"

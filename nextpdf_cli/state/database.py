@@ -169,7 +169,8 @@ class Database:
     def sync(self) -> None:
         """A writer that was killed may have left its last transaction readable, and not yet durable."""
         if self.folder:
-            with self._faults(), open(self.folder / f"{FILE_NAME}-wal", "rb") as wal:
+            path = self.folder / f"{FILE_NAME}-wal"
+            with self._faults(), contextlib.suppress(FileNotFoundError), open(path, "rb") as wal:
                 disk.sync_files([wal.fileno()])
 
     def flush(self) -> None:

@@ -42,7 +42,7 @@ def prune(
                 AND object NOT IN (SELECT object FROM outcomes WHERE object IS NOT NULL)""",
                 (before_ms,),
             )
-    while database.value("PRAGMA freelist_count"):
+    for _ in range(0, database.value("PRAGMA freelist_count"), _BATCH_ROWS):
         database.script(f"PRAGMA incremental_vacuum({_BATCH_ROWS});")
     database.flush()
     pruned.freed_bytes = max(0, size_bytes - _size_bytes(database))

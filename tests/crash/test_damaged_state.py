@@ -1,6 +1,7 @@
 """A state database that is damaged, foreign or newer gets a clear message, and is left as it is."""
 
 import contextlib
+import shutil
 import sqlite3
 
 import pytest
@@ -88,3 +89,15 @@ def test_the_log_of_a_crashed_run_is_kept_too(rig, tmp_path, damage, message):
     assert (site.state / "state.db-wal").stat().st_size
     damage(site.state / "state.db")
     refused_by_every_command(rig, site, message)
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=" ".join)
+def test_a_restored_backup_is_no_damage(rig, tmp_path, command):
+    site = Site(tmp_path / "site")
+    assert rig(site, *site.run_command([note(1)])).code == 0
+    execute(site.state / "state.db", f"VACUUM INTO '{tmp_path}/backup.db'")
+    shutil.rmtree(site.state)
+    site.state.mkdir()
+    (tmp_path / "backup.db").rename(site.state / "state.db")
+    ending = rig(site, *command)
+    assert ending.code == 0, ending.stderr

@@ -9,8 +9,10 @@ import sys
 import pytest
 
 from nextpdf_cli.errors import Code
+from nextpdf_cli.render import weasy
 from tests.command import job, wait_until
 from tests.commit.loopback import Handler, Server
+from tests.needs import need
 from tests.processes import busy_worker, endless_job
 
 # It passes for a CSS name, a tag and a file name, and is the same in lower case.
@@ -97,6 +99,7 @@ def quietly(nextpdf):
 
 @pytest.mark.parametrize("options", [["--workers", 0], ["--workers", 1, "--engine", "reportlab", "--json"]])
 def test_only_open_dead_letters_hold_a_jobs_data(nextpdf, quietly, options):
+    need("reportlab" in options or weasy.is_available(), "Pango")
     nextpdf.templates.mkdir()
     spool = nextpdf.spool([job("first", idempotency_key="taken"), *FAILING, *PASSING])
     quietly("run", spool, "--target", "out", "--run-id", "r", "--emit-skipped", *options, code=3)
@@ -110,6 +113,7 @@ def test_only_open_dead_letters_hold_a_jobs_data(nextpdf, quietly, options):
         Code.MANIFEST_INVALID, Code.TARGET_UNSUPPORTED, Code.IDEMPOTENCY_MISMATCH, Code.RENDER_EXCEPTION,
         Code.COMMIT_CONFLICT, Code.COMMIT_REFUSED,
     }  # fmt: skip
+    assert (Code.ENGINE_UNSUPPORTED in codes) == ("reportlab" in options)
     assert holding_marker(nextpdf.state), "the search cannot find what is there"
     nextpdf("dlq", "discard", "--all")
     quietly.find_no_trace()
@@ -131,6 +135,14 @@ def test_a_closed_dead_letter_leaves_nothing_though_the_state_is_in_use(nextpdf,
         quietly("dlq", closing, "--run-id", "r")
     assert holder.poll() is None
     quietly.find_no_trace()
+
+
+def test_a_repair_that_cannot_render_does_not_quote_the_job(nextpdf, quietly):
+    nextpdf.template("note.html", "{{ v }}")
+    nextpdf.run([job("a", template="note.html", variables=PRIVATE)], "--workers", 0)
+    (nextpdf.out / "a.pdf").unlink()
+    nextpdf.template("note.html", "{% include v %}")
+    assert "could not be rendered" in quietly("verify", "r", "--repair", code=3).stdout
 
 
 def test_timeouts_deaths_and_stops(nextpdf, quietly):
@@ -162,13 +174,12 @@ def test_timeouts_deaths_and_stops(nextpdf, quietly):
     ],
 )
 def test_a_bugs_traceback_has_no_data(nextpdf, place):
-    module, name = place.rsplit(".", 1)
     program = f"""
 from unittest import mock
 from nextpdf_cli.cli import main
 def bug(*arguments, **_):
     raise ValueError(open("jobs.jsonl").read())
-mock.patch("nextpdf_cli.{module}.{name}", bug).start()
+mock.patch("nextpdf_cli.{place}", bug).start()
 main()"""
     arguments = ["run", nextpdf.spool([job("a", variables=PRIVATE)]), "--target", "out", "--workers", "0"]
     done = subprocess.run(

@@ -9,7 +9,7 @@ import subprocess
 import pdfplumber
 import pytest
 
-from tests.command import as_lines, jobs, wait_until
+from tests.command import as_lines, job, jobs, wait_until
 from tests.crash.sites import check_records, documents_in, note, read_state
 
 INLINE = ("--target", "out", "--workers", 0)
@@ -74,6 +74,15 @@ def test_deleting_a_runs_lock_doubles_no_outcome(nextpdf):
     assert first.returncode == 5
     check_records(saved := read_state(nextpdf.state), documents_in(nextpdf.out))
     assert saved.outcomes == {("r", offset): "committed" for offset in (1, 2, 3)}
+
+
+def test_a_key_taken_from_an_event_does_not_hold_up_the_job_that_it_came_from(nextpdf):
+    always = job("a", overwrite=True)
+    nextpdf.run([always], "--workers", 0, run_id="first")
+    keyed = always | {"idempotency_key": nextpdf.events()[0]["idempotency_key"]}
+    nextpdf.run([keyed], "--workers", 0, run_id="second")
+    summary = nextpdf.run([keyed, always], "--workers", 0)
+    assert (summary["skipped_by_idempotency"], summary["commit_receipts"]) == (1, 1)
 
 
 def padded(numbers, **fields):
