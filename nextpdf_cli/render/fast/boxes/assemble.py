@@ -74,13 +74,18 @@ def _separate_lines(box: Box, children: list[Box]) -> None:
         blocks.append(child)
     if line and blocks:
         blocks.append(_lines(box.style, line))
-    box.has_lines = not blocks
     box.children = blocks or line
+    if not blocks:
+        _note_lines(box)
 
 
 def _lines(parent: Style, line: list[Box]) -> Box:
-    box = Box(BLOCK, parent.anonymous(), line)
+    return _note_lines(Box(BLOCK, parent.anonymous(), line))
+
+
+def _note_lines(box: Box) -> Box:
     box.has_lines = True
+    box.has_floats = any(child.style.floated for child in box.children if child.kind != TEXT)
     return box
 
 

@@ -149,6 +149,8 @@ class Builder:
     def text(self, text: str, style: Style, boxes: list[Box]) -> bool:
         """Adds text with its white space processed (CSS Text 3, section 4). Returns whether any is left."""
         if style.collapses_lines:
+            if self._after_space and not text.strip(" \n"):
+                return False
             if "\n" in text or "  " in text or "\t" in text or "\r" in text:
                 text = _collapse(" ", text)
             if self._after_space and text[0] == " ":

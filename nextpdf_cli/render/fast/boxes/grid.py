@@ -4,7 +4,7 @@ Rows that look alike and have like neighbours share one plan, so a long table co
 """
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nextpdf_cli.errors import HandOver
 
@@ -43,8 +43,9 @@ class RowPlan:
         self.shape, self.top, self.uprights, self.bottom = shape, top, uprights, bottom
         self.has_uprights = any(border.width for border in uprights)
         self._cell_borders: dict[tuple[int, int], Widths] = {}
-        # Left to layout and paint.
-        self.memo: dict[object, object] = {}
+        self.has_borders = self.has_uprights or any(border.width for border in (*top, *bottom))
+        # Left to layout: rows of this plan that it has laid out.
+        self.samples: dict[object, Any] = {}
 
     def cell_borders(self, column: int, span: int) -> Widths | None:
         if not self.uprights:

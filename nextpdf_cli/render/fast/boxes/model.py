@@ -41,6 +41,8 @@ class Box:
     # An inline box that held only a space, which collapsed into the one before it.
     lost_space = False
     holds_blocks = False
+    # Whether a float stands among its lines.
+    has_floats = False
     # Half of the collapsed borders, for tables and cells.
     borders: Widths | None = None
     column = 0

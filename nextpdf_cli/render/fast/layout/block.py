@@ -108,6 +108,8 @@ def fill(
     elif box.kind == FLEX:
         fragment.y += gap.size()
         flex.fill_flex(flow, fragment, sizes, inner, page_is_empty)
+    elif box.has_lines and resume is None and _fill_whole_lines(flow, fragment, sizes, inner, gap):
+        pass
     elif not _fill_flow(flow, fragment, sizes, inner, gap, resume, page_is_empty):
         return None
     if flow.has_positioned:
@@ -124,6 +126,29 @@ def cut_off(fragment: Fragment, side: int) -> None:
     fragment.borders = (*fragment.borders[:side], 0.0, *fragment.borders[side + 1 :])  # type: ignore[assignment]
     fragment.insets = (*fragment.insets[:side], 0.0, *fragment.insets[side + 1 :])  # type: ignore[assignment]
     setattr(fragment, ("margin_top", "margin_right", "margin_bottom", "margin_left")[side], 0.0)
+
+
+def _fill_whole_lines(flow: Flow, fragment: Fragment, sizes: Sizes, inner: Area, gap: Gap) -> bool:
+    """The short way, for lines that all fit this page and meet no float. False leaves nothing changed."""
+    if flow.floats or fragment.box.has_floats:
+        return False
+    box, y = fragment.box, fragment.y + gap.size()
+    top = end = y + sizes.top
+    lines, token, limit = [], None, inner.bottom - sizes.bottom
+    while line := inline.next_line(flow, box, inner, end, token):
+        end, token = end + line.height, line.resume
+        if end > limit:
+            return False
+        lines.append(line)
+        if token is None:
+            break
+    if box.marker:
+        lines.append(inline.marker_line(box.marker, fragment.x, top))
+    height = end - top if inner.height is None else inner.height
+    if not sizes.min_height <= height <= sizes.max_height:
+        fragment.growth = sizes.clamp_height(height) - height
+    fragment.y, fragment.height, fragment.children = y, height + fragment.growth + sizes.ends, lines
+    return True
 
 
 def _fill_flow(
@@ -166,7 +191,7 @@ def _set_height(
     flow: Flow, fragment: Fragment, sizes: Sizes, content: "stack.Stack", own_floats: list[Fragment]
 ) -> None:
     top, height = fragment.y + fragment.insets[TOP], content.area.height
-    end, gap = content.y, content.gap
+    end, gap = content.y, content.gap if content.resume is None else Gap()
     if not content.has_flow:
         clears = (
             flow.floats

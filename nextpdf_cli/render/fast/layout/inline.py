@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nextpdf_cli.errors import HandOver
 
-from ..boxes.model import INLINE, Box, Text
+from ..boxes.model import BREAK, INLINE, Box, Text
 from ..style.computed import Style
 from . import floats, intrinsic, wrapping
 from .fragments import EPSILON, LINE, PLACEHOLDER, Area, Flow, Fragment, Run, Token
@@ -25,18 +25,39 @@ def next_line(flow: Flow, box: Box, area: Area, y: float, token: Token | None) -
             return None
     if flow.floats:
         return _beside_floats(flow, box, area, y, token, indent)
-    item = items[token[0] if token else 0]
-    if isinstance(item, Text) and not item.mixed and item.style.font is style.font and style.font.size:
-        # Most lines lie within one text.
-        index, start = token or (0, 0)
-        run, rest = wrapping.split_text(item, start or 0, indent, area.width - indent + EPSILON, True)
-        if run and (rest or len(items) == index + 1) and item.style.leading == style.leading:
-            line = Fragment(LINE, box, area.x, y, indent + run.width, style.leading)
-            line.children, line.resume = [run], (index, rest) if rest else None
-            line.baseline, line.dy = style.above, y + style.above
-            _align(line, area.x, area.width, not rest)
-            return line
-    return _make_line(flow, box, area, (area.x, area.x + area.width, y), token, indent)
+    return _within_one_text(box, area, y, token, indent) or _make_line(
+        flow, box, area, (area.x, area.x + area.width, y), token, indent
+    )
+
+
+def _within_one_text(box: Box, area: Area, y: float, token: Token | None, indent: float) -> Fragment | None:
+    """The short way, for a line that holds nothing but the block's own text, as most lines do."""
+    style, items = box.style, box.children
+    index, start = token or (0, 0)
+    item = items[index]
+    if item.style is not style and (item.style.font is not style.font or item.style.leading != style.leading):
+        return None
+    if not isinstance(item, Text) or item.mixed or not style.font.size:
+        return None
+    run, rest = wrapping.split_text(item, start or 0, indent, area.width - indent + EPSILON, True)
+    if run is None:
+        return None
+    line = Fragment(LINE, box, area.x, y, indent + run.width, style.leading)
+    line.children, line.baseline, line.dy = [run], style.above, y + style.above
+    if rest:
+        line.resume = (index, rest)
+    elif len(items) > index + 1:
+        after = items[index + 1]
+        is_bare_break = after.kind == BREAK and after.style.vertical_align == "baseline"
+        if (
+            not is_bare_break
+            or (after.style.above, after.style.below) != (style.above, style.below)
+            or run.text[-1] == " "
+        ):
+            return None
+        line.resume = (index + 2, None)
+    _align(line, area.x, area.width, not rest)
+    return line
 
 
 def _skip_space(items: Sequence[Box], token: Token | None) -> Token | None:
@@ -139,7 +160,9 @@ def _is_empty(pieces: Sequence[Fragment]) -> bool:
 
 
 def _align(line: Fragment, left: float, available: float, is_last: bool) -> None:
-    _drop_last_space(line)
+    last = line.children[-1] if line.children else line
+    if not isinstance(last, Run) or last.text[-1] == " ":
+        _drop_last_space(line)
     style = line.style
     align = style.last_align if is_last else style.text_align_all
     spare = available - line.width

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from math import inf
 from operator import sub
 
+from nextpdf_cli.errors import HandOver
+
 from ..boxes.model import BREAK, CELL, FLEX, IMAGE, INLINE, RUNNING, TABLE, WRAPPER, Box, Table, Text
 from ..style.computed import Style, Widths
 from ..style.values import Length, Percent
@@ -157,6 +159,9 @@ class Ruler:
 
     def _inline(self, box: Box, token: Token | None) -> None:
         style = box.style
+        edges = (style.margin_left, style.padding_left, style.margin_right, style.padding_right)
+        if fixed(style.min_width) or (fixed(style.max_width) or inf) < inf or Percent in map(type, edges):
+            raise HandOver("an inline element with a width limit or with edges in percent")
         self.current += _sum_of((style.margin_left, style.padding_left))[0] + style.border_widths[3]
         self.add(box.children, style, token)
         self.current += _sum_of((style.margin_right, style.padding_right))[0] + style.border_widths[1]
@@ -175,7 +180,7 @@ class Ruler:
             space = style.font.words[" "] if style.collapses_spaces and text[-1] == " " else 0.0
             self.trailing = space + (self.trailing if text == " " else 0.0)
             return
-        widths = _unbreakable_widths(box, offset, skipped)
+        widths = [box.width] if text == " " else _unbreakable_widths(box, offset, skipped)
         self.current += widths[0]
         if len(widths) > 1:
             self._break()

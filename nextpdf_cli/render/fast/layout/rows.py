@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import inf
+from typing import NamedTuple
 
 from nextpdf_cli.errors import HandOver
 
 from ..boxes.grid import BOTTOM, TOP, cells_of
 from ..boxes.model import CELL, ROW, Box, Row
-from ..style.computed import AVOID
+from ..style.computed import AVOID, Style
+from ..style.values import MAX_LENGTH_PX, Percent
 from . import block
 from .fragments import EPSILON, Area, Flow, Fragment, Gap, Token
 from .sizes import sizes_of
+
+MAX_SAMPLES = 64
 
 
 @dataclass
@@ -23,8 +28,7 @@ class Grid:
     height: float | None
     # How far the rest of a split cell keeps clear of the border below the table's head.
     head_border: float = 0.0
-    # For each kind of plain row: one that was laid out, and the room for text in its cells.
-    originals: dict[object, tuple[Fragment, list[float]]] = field(default_factory=dict)
+    originals: "dict[object, Original]" = field(default_factory=dict)
 
 
 class RowPlacer:
@@ -110,8 +114,48 @@ class RowPlacer:
             if cell.style.vertical_align in ("middle", "bottom"):
                 cell.dy += (extra + slack) / (2 if cell.style.vertical_align == "middle" else 1)
 
-    def keep_as_original(self, key: object, row: Row, fragment: Fragment) -> None:
-        """Later rows of its kind can be copies of it, if each of their texts fits on one line too."""
-        rooms = [cell.width - cell.insets[1] - cell.insets[3] + EPSILON for cell in fragment.children]
-        if all(width <= room for width, room in zip(row.text_widths, rooms, strict=True)):
-            self._grid.originals[key] = (fragment, rooms)
+
+class Original(NamedTuple):
+    """What the rows of one kind are copies of, if each of their texts fits its room on one line."""
+
+    row: Fragment
+    rooms: list[float]
+
+
+def original_of(flow: Flow, grid: Grid, row: Row, filled: tuple[bool, ...]) -> Original:
+    """`filled` says which cells have text. All but the columns' places is kept between documents."""
+    samples = row.plan.samples
+    sample: Fragment | None = samples.get(filled) or samples.get((filled, grid.width, grid.height))
+    if sample is None:
+        if len(samples) > MAX_SAMPLES:
+            samples.clear()
+        is_fluid = any(map(_has_percent, (row.style, *row.cell_styles)))
+        sample = samples[(filled, grid.width, grid.height) if is_fluid else filled] = _sample(
+            flow, grid, row, filled
+        )
+    cells = []
+    for model, start, end in zip(sample.children, grid.starts, grid.ends, strict=False):
+        cell = Fragment(CELL, model.box, start, 0.0, end - start, model.height)
+        cell.borders, cell.insets, cell.dy, cell.children = (
+            model.borders,
+            model.insets,
+            model.dy,
+            model.children,
+        )
+        cells.append(cell)
+    placed = Fragment(ROW, sample.box, grid.starts[0], 0.0, grid.ends[-1] - grid.starts[0], sample.height)
+    placed.children, placed.baseline = cells, sample.baseline
+    return Original(placed, [cell.width - cell.insets[1] - cell.insets[3] + EPSILON for cell in cells])
+
+
+def _has_percent(style: Style) -> bool:
+    paddings = (style.padding_top, style.padding_right, style.padding_bottom, style.padding_left)
+    return Percent in map(type, (*paddings, style.height, style.min_height, style.max_height))
+
+
+def _sample(flow: Flow, grid: Grid, like: Row, filled: tuple[bool, ...]) -> Fragment:
+    """A row of the same kind with a blank for each text, laid out in the general way."""
+    row = Row(like.style)
+    row.plan, row.cell_styles, row.texts = like.plan, like.cell_styles, ["\xa0" * one for one in filled]
+    wide = Grid([0.0] * len(filled), [MAX_LENGTH_PX] * len(filled), grid.width, grid.height)
+    return RowPlacer(flow, wide, inf).place(row, 0, 0.0, None, False)

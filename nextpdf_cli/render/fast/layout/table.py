@@ -14,7 +14,7 @@ from . import block
 from .breaking import between, earlier_break
 from .columns import spacing_of
 from .fragments import EPSILON, PLACEHOLDER, Area, Flow, Fragment, RowCopy, TableFragment, Token
-from .rows import Grid, RowPlacer
+from .rows import Grid, RowPlacer, original_of
 
 
 class Placed(NamedTuple):
@@ -136,37 +136,34 @@ class _Groups:
     ) -> tuple[Placed | None, float]:
         boxes: list[Row] = group.children  # type: ignore[assignment]
         start, split = resume or (0, None)
-        placer, originals, spacing = (
-            RowPlacer(self._flow, self._grid, bottom),
-            self._grid.originals,
-            self._spacing,
-        )
+        placer, spacing = RowPlacer(self._flow, self._grid, bottom), self._spacing
         rows: list[Fragment] = []
         limit = bottom + EPSILON
         for index in range(start, len(boxes)):
             box = boxes[index]
             if rows and (box.before == FORCE or rows[-1].box.after == FORCE):
                 return Placed(rows, (index, None), True), y
-            texts = box.texts
-            key = (
-                None if texts is None or split else (box.plan, *map(bool, texts)) if "" in texts else box.plan
-            )
-            original, rooms = originals.get(key) or (None, ())
-            if original and y + original.height + spacing <= limit and all(map(le, box.text_widths, rooms)):
-                row: Fragment = RowCopy(box, original, y)
-            else:
+            row = None if box.texts is None or split else self._copy(box, y, limit - spacing)
+            if row is None:
                 alone = page_is_empty and not rows
                 row = placer.place(box, index, y, split, alone)
                 if not _stays(row, alone, y + row.height + (0.0 if row.resume else spacing) <= limit):
                     return _break_before(rows, box, index, page_is_empty), y
-                if key and not row.resume:
-                    placer.keep_as_original(key, box, row)
             row.index, split = index, None
             rows.append(row)
             if row.resume:
                 return Placed(rows, (index, row.resume)), y + row.height
             y += row.height + spacing
         return Placed(rows), y
+
+    def _copy(self, box: Row, y: float, limit: float) -> Fragment | None:
+        texts, originals = box.texts or (), self._grid.originals
+        key = (box.plan, *map(bool, texts)) if "" in texts else box.plan
+        if key not in originals:
+            originals[key] = original_of(self._flow, self._grid, box, tuple(map(bool, texts)))
+        original, rooms = originals[key]
+        fits = y + original.height <= limit and all(map(le, box.text_widths, rooms))
+        return RowCopy(box, original, y) if fits else None
 
 
 def _stays(row: Fragment, alone: bool, fits: bool) -> bool:

@@ -31,7 +31,7 @@ def write(pages: list[PaintedPage], painter: Painter, language: str, metadata: M
         for _, marks, shape in page.marks:
             if marks.anchor:
                 anchors.setdefault(marks.anchor, _destination(page, number, shape.x, shape.y))
-    digest = hashlib.md5(repr(metadata).encode("utf-8", "replace"), usedforsecurity=False)
+    digest = hashlib.sha256(repr(metadata).encode("utf-8", "replace"))
     for page, number in zip(pages, numbers, strict=True):
         width, height = (side * POINTS_PER_PX for side in page.size)
         content = file.add_content(
@@ -47,7 +47,7 @@ def write(pages: list[PaintedPage], painter: Painter, language: str, metadata: M
     catalog = f"/Type/Catalog/Pages {tree} 0 R/Lang{text_string(language)}{_outline(file, pages, numbers)}"
     info = "".join(f"/{name}{text_string(value)}" for name, value in metadata.items() if value)
     return file.finish(
-        file.add(catalog), file.add(f"{info}/Producer(nextpdf, with ReportLab)"), digest.hexdigest()
+        file.add(catalog), file.add(f"{info}/Producer(nextpdf, with ReportLab)"), digest.hexdigest()[:32]
     )
 
 

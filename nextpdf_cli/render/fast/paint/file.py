@@ -46,9 +46,10 @@ class PdfFile:
         table = pdfdoc.PDFCrossReferenceTable()
         table.addsection(0, list(places.idToOffset))
         start = file.add(table.format(places))
-        identifiers = f"[<{identifier}><{identifier}>]"
-        size = len(self._objects) + 1
-        file.add(pdfdoc.PDFTrailer(start, Size=size, Root=catalog, Info=info, ID=identifiers).format(places))
+        entries = (
+            f"/Size {len(self._objects) + 1}/Root {catalog}/Info {info}/ID[<{identifier}><{identifier}>]"
+        )
+        file.add(f"trailer\n<<{entries}>>\nstartxref\n{start}\n%%EOF\n".encode())
         return bytes(file.format(places))
 
 

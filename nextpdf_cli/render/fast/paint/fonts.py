@@ -17,6 +17,8 @@ _COMMON = "\xa0\u202f£€·•–’"
 _SPACE_CODE = 32
 _CODES = [code for code in range(1, 256) if code != _SPACE_CODE]
 _ESCAPES = {ord("("): r"\(", ord(")"): r"\)", ord("\\"): "\\\\", 13: r"\r", 10: r"\n"}
+_FIXED = [*map(chr, range(_SPACE_CODE, 127)), *_COMMON]
+_FIXED_CODES = {ord(one): _ESCAPES.get(code) or chr(code) for code, one in enumerate(_FIXED, _SPACE_CODE)}
 needs_encoding = re.compile(r"[^ -'*-\[\]-~]").search
 
 
@@ -38,13 +40,9 @@ class Embedded:
         self._extra: dict[str, int] = {}
 
     def encode(self, character: str) -> tuple[str, str]:
-        """The name of the subset that has the character, and its code there."""
-        if character.isascii() or character in _COMMON:
-            name, code = self.name, ord(character) if character.isascii() else 127 + _COMMON.index(character)
-        else:
-            subset, at = divmod(self._extra.setdefault(character, len(self._extra)), len(_CODES))
-            name, code = f"{self.name}.{subset}", _CODES[at]
-        return name, _ESCAPES.get(code) or chr(code)
+        """For a character outside the fixed subset: the name of its subset, and its code there."""
+        subset, at = divmod(self._extra.setdefault(character, len(self._extra)), len(_CODES))
+        return f"{self.name}.{subset}", _ESCAPES.get(_CODES[at]) or chr(_CODES[at])
 
     def subsets(self) -> dict[str, Subset]:
         subsets = {self.name: _fixed_subset(self.typeface)}
@@ -60,6 +58,7 @@ class Encoder(dict[int, str]):
     """Text in one face and size to the inside of a PDF string; a table for `str.translate`."""
 
     def __init__(self, embedded: Embedded, size: float) -> None:
+        super().__init__(_FIXED_CODES)
         self._embedded = embedded
         self._size = f"{size:.4f} Tf"
         self.select = f"{embedded.name} {self._size} "
@@ -67,10 +66,8 @@ class Encoder(dict[int, str]):
 
     def __missing__(self, codepoint: int) -> str:
         name, code = self._embedded.encode(chr(codepoint))
-        if name != self._embedded.name:
-            code = f")Tj {name} {self._size}({code})Tj {self.select}("
-        self[codepoint] = code
-        return code
+        self[codepoint] = f")Tj {name} {self._size}({code})Tj {self.select}("
+        return self[codepoint]
 
     def encode(self, text: str) -> str:
         return text.translate(self).replace(self._there_and_back, ")Tj ")
@@ -92,7 +89,7 @@ class DocumentFonts:
 
 @lru_cache(maxsize=48)
 def _fixed_subset(typeface: Typeface) -> Subset:
-    characters = [""] * _SPACE_CODE + [*map(chr, range(_SPACE_CODE, 127)), *_COMMON]
+    characters = [""] * _SPACE_CODE + _FIXED
     return _subset(typeface, [one if one in typeface.glyphs else "" for one in characters], 9)
 
 

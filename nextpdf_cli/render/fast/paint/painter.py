@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from ..boxes.images import Image
-from ..boxes.model import CELL, GROUP, IMAGE, INLINE, ROW, TEXT, Box, Marks
-from ..layout.fragments import LINE, PLACEHOLDER, ROW_COPY, Fragment, RowCopy, Run, TableFragment
+from ..boxes.model import CELL, GROUP, IMAGE, INLINE, ROW, Box, Marks
+from ..layout.fragments import LINE, PLACEHOLDER, Fragment, RowCopy, Run, TableFragment
 from ..layout.pages import Page
 from .decorations import background, border_box, borders
 from .shapes import Shape, filled, opacity, point, rectangle
@@ -95,11 +95,11 @@ class Painter:
     def _children(self, parent: Fragment, dx: float, dy: float, layer: Layer) -> None:
         for child in parent.children:
             kind = child.kind
-            if kind == TEXT and isinstance(child, Run):
+            if type(child) is Run:
                 self.text.run(child, child.x + dx, child.y + dy, layer.foreground, layer.clip)
             elif kind in (LINE, PLACEHOLDER):
                 self._children(child, dx + child.dx, dy + child.dy, layer)
-            elif kind == ROW_COPY and isinstance(child, RowCopy):
+            elif type(child) is RowCopy:
                 self.text.row(child, dx, dy, layer.foreground, layer.clip)
             elif child.style.layered:
                 self._set_apart(child, dx, dy, layer)

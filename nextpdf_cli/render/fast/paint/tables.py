@@ -72,9 +72,9 @@ def _row_decorations(row: Fragment, dx: float, collapsed: bool) -> tuple[str, st
 def _collapsed_borders(fragment: TableFragment, dx: float, dy: float) -> str:
     table: Table = fragment.box  # type: ignore[assignment]
     rows = [(row, group) for group in fragment.children for row in group.children]
-    if not rows:
-        return ""
     plans: list[RowPlan] = [row.box.plan for row, _ in rows]  # type: ignore[attr-defined]
+    if not any(plan.has_borders for plan in plans):
+        return ""
     tops = [row.y + group.dy + dy for row, group in rows]
     tops.append(tops[-1] + rows[-1][0].height)
     # The edge above each row is the bottom of the row before it, but the foot brings its own.
@@ -93,7 +93,8 @@ def _collapsed_borders(fragment: TableFragment, dx: float, dy: float) -> str:
     known: dict[tuple[object, ...], list[tuple[Strength, str]]] = {}
     for at, (edge, above, below) in enumerate(zip(edges, [None, *plans], [*plans, None], strict=True)):
         height = round(tops[at] - tops[at - 1], 4) if above and above.has_uprights else 0.0
-        key = (id(edge), id(edges[at - 1]) if height else 0, above, below, height)
+        plain = not (height or (below and below.has_uprights))
+        key = (edge,) if plain else (id(edge), id(edges[at - 1]), above, below, height)
         if key not in known:
             known[key] = _by_strength(_band(columns, edge, above, below, height, edges[at - 1]))
         for rank, operators in known[key]:

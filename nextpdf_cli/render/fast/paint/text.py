@@ -72,16 +72,19 @@ class TextPainter:
             self._check_on_paper(text, x, y, run.width, size, clip)
         if style.text_decoration_line:
             out.add(_decorations(run, x, y, ("overline", "underline")))
-        if run.box.mixed or run.word_spacing or style.color.alpha < 1:
+        if run.box.mixed or style.color.alpha < 1:
             self._unusual(run, x, y, out)
         elif text != " ":
             select, encoder = self._pens.get(style) or self._pen(style)
             if select != out.pen:
                 out.operators.append(select)
                 out.pen = select
-            out.operators.append(
-                f"BT {x:.3f} {-y:.3f} Td({encoder.encode(text) if needs_encoding(text) else text})Tj ET\n"
-            )
+            if run.word_spacing:
+                shown = encoder.encode(text.replace("\xa0", " ")) if needs_encoding(text) else text
+                out.operators.append(f"BT {run.word_spacing:.4f} Tw {x:.3f} {-y:.3f} Td({shown})Tj 0 Tw ET\n")
+            else:
+                shown = encoder.encode(text) if needs_encoding(text) else text
+                out.operators.append(f"BT {x:.3f} {-y:.3f} Td({shown})Tj ET\n")
         if style.text_decoration_line:
             out.add(_decorations(run, x, y, ("line-through",)))
 

@@ -154,7 +154,7 @@ class Style(Initial):
         style: Style | None = self.memo.get(display)
         if style is None:
             style = self.remember(display, Style(self))
-            style.display = display
+            style.display, style.was_inline = display, True
             style.finish()
         return style
 
