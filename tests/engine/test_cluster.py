@@ -8,6 +8,7 @@ import distributed  # noqa: F401  Its defaults must be there before a test sets 
 import psutil
 import pytest
 
+import nextpdf_cli
 from nextpdf_cli.engine.cluster import ClusterEngine
 from nextpdf_cli.engine.inline import perform
 from nextpdf_cli.engine.protocol import Task
@@ -173,6 +174,14 @@ def test_a_worker_with_other_versions_is_refused_and_gets_nothing(cluster, tmp_p
     with engine_on(cluster.address) as engine, pytest.raises(Stop, match=r"has reportlab 0\.1 \(here 5"):
         outcomes(engine, task())
     assert engine.handoffs == 0
+
+
+def test_a_worker_with_edited_code_of_the_same_version_is_refused(cluster, tmp_path):
+    copy = shutil.copytree(nextpdf_cli.__path__[0], tmp_path / "edited/nextpdf_cli")
+    (copy / "render/default.css").write_text("p { color: red }")
+    cluster.add_workers(PYTHONPATH=str(copy.parent))
+
+    assert_stops(cluster.address, "has rendering code", {})
 
 
 def test_a_worker_without_nextpdf_is_refused(cluster, tmp_path):

@@ -23,7 +23,6 @@ from nextpdf_cli.engine.cluster.catalog import Catalog
 from nextpdf_cli.engine.cluster.messages import Order, Reply, Session
 from nextpdf_cli.engine.protocol import Result, Task
 from nextpdf_cli.errors import Code, JobError, Stop
-from nextpdf_cli.render import library_versions
 
 _ROLL_CALL_S = 0.25
 _GOODBYE_S = 2
@@ -106,7 +105,7 @@ class Dispatcher:
             await asyncio.wait_for(self._client.close(), _GOODBYE_S)
 
     async def _follow_workers(self) -> None:
-        versions = library_versions()
+        versions = station.versions()
         last_served = time.monotonic()
         while True:
             present: dict[str, int] = await self._ask(self._client.nthreads)
@@ -146,7 +145,7 @@ class Dispatcher:
                 raise Stop(f"Manifests would travel to the Dask worker {worker} unencrypted. {ADVICE}")
         try:
             async with asyncio.timeout(self._patience_s):
-                answers = await self._client.run(library_versions, workers=workers, on_error="return")
+                answers = await self._client.run(station.versions, workers=workers, on_error="return")
         except OSError:
             # One of them, or the scheduler, has just gone. The next roll call tells which.
             return []

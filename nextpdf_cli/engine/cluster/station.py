@@ -17,6 +17,7 @@ from pathlib import Path
 
 from distributed import get_worker
 
+from nextpdf_cli import render
 from nextpdf_cli.engine.cluster.messages import Order, Reply, Session
 from nextpdf_cli.engine.pool import PoolEngine
 from nextpdf_cli.engine.protocol import Result, Task
@@ -42,6 +43,14 @@ def work(order: Order) -> Reply:
         return Reply(fault=str(stop))
     except OSError as error:
         return Reply(fault=f"The templates cannot be stored: {error.strerror}.")
+
+
+def versions() -> dict[str, str]:
+    """What decides a document's bytes. Two checkouts of nextpdf can differ under one version number."""
+    folder = Path(render.__file__).parent
+    sources = sorted(path for kind in ("py", "css", "conf") for path in folder.rglob(f"*.{kind}"))
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    return {**render.library_versions(), "rendering code": digest[:12]}
 
 
 def end_session(session_id: str) -> None:
