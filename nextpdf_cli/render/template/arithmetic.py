@@ -40,12 +40,12 @@ def compare(test: str, left: Any, right: Any, amount: Amount) -> Any:
     """As texts, "9.50" would be more than "10.00", and "0.00" not equal to 0."""
     if isinstance(left, str) or isinstance(right, str):
         both_are_text = isinstance(left, str) and isinstance(right, str)
-        if _is_numeric(left) and _is_numeric(right) and not (both_are_text and test in ("eq", "ne")):
+        if is_numeric(left) and is_numeric(right) and not (both_are_text and test in ("eq", "ne")):
             left, right = amount(left), amount(right)
     return _COMPARISONS[test](left, right)
 
 
-def _is_numeric(value: Any) -> bool:
+def is_numeric(value: Any) -> bool:
     return type(value) in (int, Decimal) or (isinstance(value, str) and bool(PLAIN_NUMBER.fullmatch(value)))
 
 

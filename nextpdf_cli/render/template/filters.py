@@ -3,6 +3,7 @@
 import decimal
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import orjson
@@ -10,7 +11,7 @@ from jinja2 import Undefined, pass_context
 from jinja2 import filters as jinja_filters
 
 from nextpdf_cli.render.template import codes
-from nextpdf_cli.render.template.arithmetic import percent_format
+from nextpdf_cli.render.template.arithmetic import is_numeric, percent_format
 from nextpdf_cli.render.template.values import Refused, as_text
 
 _ROUNDINGS = {"common": decimal.ROUND_HALF_UP, "ceil": decimal.ROUND_CEILING, "floor": decimal.ROUND_FLOOR}
@@ -85,6 +86,33 @@ def _sum(context: Any, values: Iterable[Any], attribute: Any = None, start: Any 
 
 
 @pass_context
+def _sort(
+    context: Any,
+    values: Iterable[Any],
+    reverse: bool = False,
+    case_sensitive: bool = False,
+    attribute: Any = None,
+) -> list[Any]:
+    """Where every value is an amount they are ordered as numbers: as texts, "9.50" would follow "10.00"."""
+    fold = None if case_sensitive else jinja_filters.ignore_case
+    keys_of = jinja_filters.make_multi_attrgetter(context.environment, attribute, fold)
+    items = list(values)
+    columns = [
+        [_amount(context, key) for key in column] if all(map(is_numeric, column)) else column
+        for column in zip(*map(keys_of, items), strict=True)
+    ]
+    keys = list(zip(*columns, strict=True))
+    return [items[index] for index in sorted(range(len(items)), key=keys.__getitem__, reverse=reverse)]
+
+
+def _extreme(
+    context: Any, values: Iterable[Any], case_sensitive: bool = False, attribute: Any = None, *, largest: bool
+) -> Any:
+    ordered = _sort(context, values, largest, case_sensitive, attribute)
+    return ordered[0] if ordered else context.environment.undefined("an empty list has no min or max")
+
+
+@pass_context
 def _join(context: Any, values: Iterable[Any], d: str = "", attribute: Any = None) -> str:
     texts = [as_text(value, "an item to join") for value in _attributes(context, values, attribute)]
     return jinja_filters.sync_do_join(context.eval_ctx, texts, d)
@@ -135,7 +163,10 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "format": _format,
     "int": _int,
     "join": _join,
+    "max": pass_context(partial(_extreme, largest=True)),
+    "min": pass_context(partial(_extreme, largest=False)),
     "round": _round,
+    "sort": _sort,
     "sum": _sum,
     "urlencode": lambda value: jinja_filters.do_urlencode(
         value if isinstance(value, dict) else as_text(value)
