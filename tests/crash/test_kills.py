@@ -26,11 +26,13 @@ def wait_for_pdfs(process, folder, count):
 def test_2000_invoices_killed_ten_times_equal_an_unbroken_run(nextpdf, tmp_path):
     spool, chance = nextpdf.workload("invoice", COUNT), random.Random(2)
     nextpdf("run", spool, "--target", "unbroken", "--workers", 2, "--no-crash-safe")
-    command, published = ["run", spool, "--target", "out", "--run-id", "r", "--workers", 2], {}
-    # A run gets up to one group past the count that it is killed at.
+    # An open stdin follows the spool, so that the run cannot end before its kill.
+    command, published = ["run", spool, "-", "--target", "out", "--run-id", "r", "--workers", 2], {}
     for tenth in range(10):
-        process = nextpdf.start(*command)
-        wait_for_pdfs(process, nextpdf.out, max(len(published), tenth * 150) + chance.randint(1, 60))
+        process = nextpdf.start(*command, stdin=subprocess.PIPE)
+        wait_for_pdfs(
+            process, nextpdf.out, min(COUNT, max(len(published), tenth * 170) + chance.randint(1, 60))
+        )
         # Documents appear in bursts, so without this every kill would come as a group is published.
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(chance.choice([0, 0.002, 0.02, 0.05]))

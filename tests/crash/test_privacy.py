@@ -174,20 +174,35 @@ def test_timeouts_deaths_and_stops(nextpdf, quietly):
     ],
 )
 def test_a_bugs_traceback_has_no_data(nextpdf, place):
+    assert "ValueError: this is a bug" in run_with(nextpdf, place, "fail", code=1)
+
+
+def test_faults_that_no_manifest_can_cause(nextpdf):
+    assert Code.COMMIT_CORRUPT in run_with(nextpdf, "render.renderer.Document", "corrupt", code=4)
+    stamping = "render.finish.watermark.Watermark.stamp"
+    assert Code.BRANDING_FAILED in run_with(nextpdf, stamping, "fail", "--watermark", "COPY", code=3)
+
+
+def run_with(nextpdf, place, stand_in, *options, code):
+    """The stderr of a run in which one function is replaced."""
     program = f"""
 from unittest import mock
 from nextpdf_cli.cli import main
-def bug(*arguments, **_):
+from nextpdf_cli.records import Document
+def fail(*arguments, **_):
     raise ValueError(open("jobs.jsonl").read())
-mock.patch("nextpdf_cli.{place}", bug).start()
+def corrupt(**fields):
+    return Document(**fields | dict(data=open("jobs.jsonl", "rb").read()))
+mock.patch("nextpdf_cli.{place}", {stand_in}).start()
 main()"""
-    arguments = ["run", nextpdf.spool([job("a", variables=PRIVATE)]), "--target", "out", "--workers", "0"]
+    spool = nextpdf.spool([job("a", variables=PRIVATE)])
     done = subprocess.run(
-        [sys.executable, "-c", program, *arguments],
+        [sys.executable, "-c", program, "run", spool, "--target", "out", "--workers", "0", *options],
         cwd=nextpdf.folder, env=os.environ | nextpdf.env, capture_output=True, text=True,
     )  # fmt: skip
-    assert done.returncode == 1 and "ValueError: this is a bug" in done.stderr
-    assert MARKER not in done.stdout + done.stderr
+    assert done.returncode == code, done.stderr
+    assert MARKER not in done.stdout + done.stderr + str(nextpdf.events())
+    return done.stderr
 
 
 class Echo(Handler):

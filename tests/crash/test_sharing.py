@@ -1,16 +1,20 @@
 """Several processes on one state folder and target, and files that change under a run."""
 
+import contextlib
 import json
 import os
 import random
-import signal
 import subprocess
+import sys
 
 import pdfplumber
+import psutil
 import pytest
 
+from nextpdf_cli.state.database import Database
 from tests.command import as_lines, job, jobs, wait_until
 from tests.crash.sites import check_records, documents_in, note, read_state
+from tests.needs import need
 
 INLINE = ("--target", "out", "--workers", 0)
 
@@ -91,47 +95,54 @@ def padded(numbers, **fields):
 
 
 @pytest.fixture
-def paused(nextpdf, tmp_path):
-    """A run that stands still, early in a spool of 150 jobs."""
+def finish(nextpdf, tmp_path):
+    """A run waits at its first barrier, early in a spool of 40 jobs, until this is called."""
+    need(sys.platform == "linux", "Linux, which shows how far a file has been read")
     nextpdf.template("note.html", "<p>Note {{ number }}")
-    (tmp_path / "jobs.jsonl").write_text(padded(range(150)))
+    (tmp_path / "jobs.jsonl").write_text(padded(range(40)))
     options = ("--run-id", "r", "--window", 2, "--checkpoint-interval", 1, "--json")
-    process = nextpdf.start("run", "jobs.jsonl", *INLINE, *options)
-    wait_until(nextpdf.pdfs)
-    process.send_signal(signal.SIGSTOP)
-    assert len(nextpdf.pdfs()) < 120
-    return process
+    with Database.open(nextpdf.state, create=True) as state, contextlib.ExitStack() as held:
+        held.enter_context(state.lock("target 1"))
+        process = nextpdf.start("run", "jobs.jsonl", *INLINE, *options)
+        wait_until(lambda: bytes_read(process) > 256 << 10)
+
+        def release():
+            assert not nextpdf.pdfs()
+            held.close()
+            stdout, stderr = process.communicate(timeout=300)
+            return process.returncode, json.loads(stdout)["commit_receipts"], stderr
+
+        yield release
 
 
-def finish(process):
-    process.send_signal(signal.SIGCONT)
-    stdout, stderr = process.communicate(timeout=300)
-    return process.returncode, json.loads(stdout)["commit_receipts"], stderr
+def bytes_read(process):
+    files = psutil.Process(process.pid).open_files()
+    return sum(file.position for file in files if file.path.endswith("jobs.jsonl"))
 
 
-def test_a_spool_that_grows_is_read_to_its_last_whole_line(nextpdf, tmp_path, paused):
-    more = padded(range(150, 160))
+def test_a_spool_that_grows_is_read_to_its_last_whole_line(nextpdf, tmp_path, finish):
+    more = padded(range(40, 50))
     with open(tmp_path / "jobs.jsonl", "a") as spool:
         print(more[:-100], end="", file=spool, flush=True)
-        assert finish(paused)[:2] == (4, 159)
+        assert finish()[:2] == (4, 49)
         spool.write(more[-100:])
     assert nextpdf.json("resume", "r")["commit_receipts"] == 1
-    assert [event["job_id"] for event in nextpdf.events()] == list(range(160))
+    assert [event["job_id"] for event in nextpdf.events()] == list(range(50))
 
 
-def test_a_spool_replaced_by_a_rename_is_finished_as_it_was(nextpdf, tmp_path, paused):
-    (tmp_path / "next.jsonl").write_text(padded(range(500, 700)))
+def test_a_spool_replaced_by_a_rename_is_finished_as_it_was(nextpdf, tmp_path, finish):
+    (tmp_path / "next.jsonl").write_text(padded(range(500, 560)))
     os.replace(tmp_path / "next.jsonl", tmp_path / "jobs.jsonl")
-    assert finish(paused)[:2] == (0, 150)
+    assert finish()[:2] == (0, 40)
     nextpdf("resume", "r", code=6)
-    assert [event["job_id"] for event in nextpdf.events()] == list(range(150))
+    assert [event["job_id"] for event in nextpdf.events()] == list(range(40))
 
 
-@pytest.mark.parametrize("numbers", [range(500, 700), ()], ids=["rewritten", "emptied"])
-def test_a_spool_rewritten_in_place_stops_the_run_unmixed(nextpdf, tmp_path, paused, numbers):
+@pytest.mark.parametrize("numbers", [range(500, 560), ()], ids=["rewritten", "emptied"])
+def test_a_spool_rewritten_in_place_stops_the_run_unmixed(nextpdf, tmp_path, finish, numbers):
     (tmp_path / "jobs.jsonl").write_text(padded(numbers))
-    code, committed, stderr = finish(paused)
+    code, committed, stderr = finish()
     assert code == 4 and "was rewritten" in stderr
     assert [event["job_id"] for event in nextpdf.events()] == list(range(committed))
-    (tmp_path / "jobs.jsonl").write_text(padded(range(150)))
-    assert nextpdf.json("resume", "r")["commit_receipts"] == 150 - committed
+    (tmp_path / "jobs.jsonl").write_text(padded(range(40)))
+    assert nextpdf.json("resume", "r")["commit_receipts"] == 40 - committed
