@@ -10,7 +10,7 @@ from docs.generator import generated_files
 from docs.generator.commands import command_tree
 from nextpdf_cli import errors
 from nextpdf_cli.manifest import MAX_LINE_BYTES, read, values
-from nextpdf_cli.manifest.decode import MAX_NESTING, MAX_NUMBER_DIGITS
+from nextpdf_cli.manifest.decode import MAX_NESTING, MAX_NUMBER_DIGITS, MAX_VALUES
 from tests.command import job
 from tests.docs.pages import PAGES, REPOSITORY, blocks_of, first_cells, headings_of, text_of, tokens_of
 
@@ -59,10 +59,10 @@ def test_the_runbook_has_every_exit_code_and_error_code():
 
 def test_the_manifests_fields_and_limits_are_those_in_force():
     assert first_cells("docs/manifests.md", "Fields") == list(read.FIELDS)
-    stated = re.findall(r"\| ([\d,]+) \w+ \|", text_of("docs/manifests.md").partition("## Limits")[2])
+    stated = re.findall(r"\| ([\d,]+)(?: \w+)? \|", text_of("docs/manifests.md").partition("## Limits")[2])
     sizes_mib = [MAX_LINE_BYTES >> 20, read.MAX_INLINE_BYTES >> 20]
     counts = [MAX_NESTING, MAX_NUMBER_DIGITS, values.MAX_NAME_CHARS, read.MAX_ATTACHMENTS]
-    assert [int(each.replace(",", "")) for each in stated] == sizes_mib + counts
+    assert sorted(int(each.replace(",", "")) for each in stated) == sorted([*sizes_mib, *counts, MAX_VALUES])
 
 
 def shape(value):
