@@ -9,7 +9,7 @@ import hashlib
 import re
 import zlib
 
-from pikepdf import Dictionary, Object
+from pikepdf import Dictionary, Object, PdfError
 
 from nextpdf_cli.render.finish import pdfa, xmp
 
@@ -17,7 +17,7 @@ _END = re.compile(rb"startxref\s+(\d+)\s+%%EOF\s*\Z")
 _TABLE = re.compile(rb"xref\n0 (\d+)\n")
 _ENTRY_BYTES = 20
 _OBJECT = re.compile(rb"\d+ 0 obj\n<<(.*?)>>\n(?:endobj|stream)\n", re.DOTALL)
-_TRAILER = re.compile(rb"trailer.*/Info (\d+) 0 R\s*/Root (\d+) 0 R", re.DOTALL)
+_TRAILER = re.compile(rb"trailer(?=.*/Info (\d+) 0 R)(?=.*/Root (\d+) 0 R)", re.DOTALL)
 # From the start of an object, where no text of the document's can stand in for a page.
 _PAGE = re.compile(
     rb"obj\n<</Type/Page/Parent 1 0 R/MediaBox\[0 0 ([\d.]+) ([\d.]+)\]"
@@ -59,9 +59,9 @@ def append_claim(data: bytes, conformance: str) -> bytes | None:
         file = _File(data)
         _check_lacks_only_the_claim(file)
         catalog, info = file.entries(file.root), file.entries(file.info)
-    except _Unfamiliar:
+        text = pdfa.info_text(Object.parse(b"<<%s>>" % info))
+    except (_Unfamiliar, PdfError):
         return None
-    text = pdfa.info_text(Object.parse(b"<<%s>>" % info))
     packet, profile = file.size, file.size + 1
     claim = b"/Metadata %d 0 R/OutputIntents[<<%s/DestOutputProfile %d 0 R>>]" % (
         packet,
