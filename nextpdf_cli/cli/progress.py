@@ -20,21 +20,25 @@ _METRICS_S = 1.0
 class Progress:
     def __init__(self, *, announce: bool = False) -> None:
         self._announce = announce
-        self._begun = False
+        self._summary: Summary | None = None
         self._bar: rich.progress.Progress | None = None
         self._drawn_s = self._metrics_s = 0.0
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        # No report follows an error, and the file would say for good that the run goes on.
+        if error and (summary := self._summary) and summary.settings.metrics_file:
+            with contextlib.suppress(OSError):
+                write_metrics(summary.settings.metrics_file, summary, getattr(error, "exit_code", 1))
         if self._bar:
             with contextlib.suppress(OSError):
                 self._bar.stop()
 
     def show(self, summary: Summary) -> None:
         now = time.monotonic()
-        if not self._begun:
+        if self._summary is None:
             self._begin(summary)
         if self._bar and now - self._drawn_s >= _REDRAW_S:
             self._drawn_s = now
@@ -46,13 +50,9 @@ class Progress:
                 write_metrics(summary.settings.metrics_file, summary, None)
 
     def _begin(self, summary: Summary) -> None:
-        self._begun, settings = True, summary.settings
-        if settings.metrics_file and (
-            settings.metrics_file.is_dir() or not settings.metrics_file.parent.is_dir()
-        ):
-            raise UsageError(
-                f"--metrics-file {settings.metrics_file} must be a file in a folder that exists."
-            )
+        self._summary, settings = summary, summary.settings
+        if (path := settings.metrics_file) and (os.path.isdir(path) or not os.path.isdir(path.parent)):
+            raise UsageError(f"--metrics-file {path} must be a file in a folder that exists.")
         if settings.quiet:
             return
         if self._announce:

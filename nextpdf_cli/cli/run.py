@@ -1,6 +1,7 @@
 """nextpdf run, nextpdf resume"""
 
-from collections.abc import Collection, Sequence
+import contextlib
+from collections.abc import Collection, Iterator, Sequence
 from typing import Annotated
 
 import typer
@@ -9,7 +10,9 @@ from nextpdf_cli.cli import parameters
 from nextpdf_cli.cli.parameters import RememberedSpools, RunId, Spools, with_settings
 from nextpdf_cli.cli.progress import Progress
 from nextpdf_cli.cli.report import report
-from nextpdf_cli.errors import Stop
+from nextpdf_cli.errors import Stop, UsageError, WrongInput
+from nextpdf_cli.processor.metrics import write_metrics
+from nextpdf_cli.processor.summary import Summary
 from nextpdf_cli.settings import Settings, Sources
 from nextpdf_cli.spool import STDIN, check_spools
 from nextpdf_cli.state import runs
@@ -32,20 +35,22 @@ _SHARED = (
 def run(sources: Sources, spools: Spools = None) -> None:
     """Render each job of a spool and commit it to a target, exactly once."""
     from nextpdf_cli.processor.session import new_run_id, target_of
-    from nextpdf_cli.processor.summary import Summary
 
     settings, spools = sources.settings(), spools or [STDIN]
-    if settings.target or not settings.run_id:
-        target_of(settings)
-    check_spools(spools)
     run_id = settings.run_id or new_run_id()
-    try:
-        # Without a target this can only continue a run, so there is no state folder to make.
-        database = _open_state(settings, create=bool(settings.target))
-    except Stop as stop:
-        raise typer.Exit(report(Summary(run_id=run_id, settings=settings, stop=stop))) from None
-    with database:
-        _process(database, run_id, sources, spools, announce=not settings.run_id)
+    with _refusal_in_metrics(run_id, settings):
+        if sources.flags.get("expect", 0) is None:
+            raise UsageError("--expect is empty, as an unset variable would leave it. Give a number.")
+        if settings.target or not settings.run_id:
+            target_of(settings)
+        check_spools(spools)
+        try:
+            # Without a target this can only continue a run, so there is no state folder to make.
+            database = _open_state(settings, create=bool(settings.target))
+        except Stop as stop:
+            raise typer.Exit(report(Summary(run_id=run_id, settings=settings, stop=stop))) from None
+        with database:
+            _process(database, run_id, sources, spools, announce=not settings.run_id)
 
 
 @with_settings(*_SHARED, remembered=True)
@@ -63,6 +68,19 @@ def resume(
     with Database.open(settings.state_dir) as database:
         runs.require(database, run_id, settings.state_dir)
         _process(database, run_id, sources, spools or None, give_up=frozenset(give_up or ()))
+
+
+@contextlib.contextmanager
+def _refusal_in_metrics(run_id: str, settings: Settings) -> Iterator[None]:
+    """Or a monitor would go on reading the last night's success when tonight's spool is missing."""
+    try:
+        yield
+    except (UsageError, WrongInput) as refusal:
+        if settings.metrics_file:
+            with contextlib.suppress(OSError):
+                summary = Summary(run_id=run_id, settings=settings)
+                write_metrics(settings.metrics_file, summary, refusal.exit_code)
+        raise
 
 
 def _open_state(settings: Settings, *, create: bool) -> Database:

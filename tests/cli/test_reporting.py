@@ -80,3 +80,19 @@ def test_control_codes_and_markup_print_as_text(nextpdf):
         assert r"\x1b[31m[bold]x[/bold]\x9b\n" in printed
         assert printed.replace("\n", "").isprintable()
     assert nextpdf.dead_letters()[0]["job_id"] == hostile
+
+
+def test_the_metrics_file_tells_of_a_refused_run(nextpdf):
+    path = nextpdf.folder / "run.prom"
+
+    def ending(*arguments, code):
+        path.unlink(missing_ok=True)
+        nextpdf(*arguments, "--target", "out", "--metrics-file", path, code=code)
+        samples = dict(line.rsplit(" ", 1) for line in path.read_text().splitlines() if line[0] != "#")
+        return samples['nextpdf_running{run_id="r"}'], samples['nextpdf_exit_code{run_id="r"}']
+
+    assert ending("run", "absent.jsonl", "--run-id", "r", code=2) == ("0", "2")
+    assert ending("run", nextpdf.spool([]), "--run-id", "r", code=4) == ("0", "4")
+    assert ending("resume", "r", nextpdf.spool(["job_id,output", "1,a.pdf"]), code=2) == ("0", "2")
+    assert ending("run", nextpdf.spool(jobs(1)), "--run-id", "r", code=0) == ("0", "0")
+    assert ending("run", nextpdf.spool([job("other")]), "--run-id", "r", code=6) == ("0", "6")
