@@ -2,14 +2,16 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields
 from typing import Annotated, Any
 
 import typer
 
-from nextpdf_cli.settings import OPTIONS, Settings, Sources
-from nextpdf_cli.settings.sources import flag_of
+from nextpdf_cli.errors import UsageError
+from nextpdf_cli.settings import OPTIONS, Settings, Sources, kinds
+from nextpdf_cli.settings.sources import flag_of, variable_of
 
 Command = Callable[..., None]
 
@@ -31,6 +33,11 @@ LABELS = ("tenant_field", "document_field")
 PROCESSING = ("max_dead_letters", "checkpoint_interval", "emit_skipped")
 REPORTING = ("metrics_file", "quiet")
 
+_FLAGS_ONLY = (
+    "code", "tenant", "offset", "job_id", "page", "limit", "keyed_state", "give_up",
+    "render", "repair", "replay", "dry_run", "forget_marks", "unfinished",
+)  # fmt: skip
+_LOOKED_UP = {"run_id": "The run id", "tenant": "--tenant"}
 _DEFAULTS = {each.name: each.default for each in fields(Settings)}
 
 
@@ -44,7 +51,8 @@ def with_settings(*names: str, remembered: bool = False) -> Callable[[Command], 
         @functools.wraps(command)
         def call(**arguments: Any) -> None:
             flags = {name: value for name in names if (value := arguments.pop(name)) is not None}
-            command(sources=Sources(flags), **arguments)
+            _check_own(arguments)
+            command(sources=Sources(flags, continuing=remembered), **arguments)
 
         own = [each for each in inspect.signature(command).parameters.values() if each.name != "sources"]
         parameters = [*own, *(_parameter(name, remembered) for name in names)]
@@ -53,6 +61,19 @@ def with_settings(*names: str, remembered: bool = False) -> Callable[[Command], 
         return call
 
     return decorate
+
+
+def _check_own(arguments: Mapping[str, Any]) -> None:
+    """A command's own options are not settings, and passing over one would widen what it acts on."""
+    for name, value in arguments.items():
+        absent = value is None or value is False
+        if name in _FLAGS_ONLY and absent and os.environ.get(variable_of(name)):
+            raise UsageError(f"{variable_of(name)} is not a setting. Unset it, or give {flag_of(name)}.")
+        if name in _LOOKED_UP and not absent:
+            try:
+                kinds.text(value)
+            except ValueError as error:
+                raise UsageError(f"{_LOOKED_UP[name]} {error}.") from None
 
 
 def _parameter(name: str, remembered: bool) -> inspect.Parameter:

@@ -25,7 +25,9 @@ def flag_of(name: str) -> str:
 
 
 class Sources:
-    def __init__(self, flags: Mapping[str, object]) -> None:
+    def __init__(self, flags: Mapping[str, object], *, continuing: bool = False) -> None:
+        """With `continuing`, the settings are not whole until a run's memory has joined them."""
+        self._continuing = continuing
         self.flags = {name: _read(name, value, flag_of(name)) for name, value in flags.items()}
         environment = _read_environment()
         default = xdg_folder("XDG_CONFIG_HOME", "~/.config") / "config.toml"
@@ -34,16 +36,13 @@ class Sources:
 
     def settings(self, remembered: Mapping[str, Any] | None = None) -> Settings:
         settings = Settings(**self._surroundings | self._recall(remembered or {}) | self.flags)
-        if settings.retry_base_ms > settings.retry_max_ms:
+        whole = remembered is not None or not self._continuing
+        if whole and settings.retry_base_ms > settings.retry_max_ms:
             raise UsageError("--retry-base-ms is larger than --retry-max-ms. Lower it, or raise the other.")
         return settings
 
     def _recall(self, remembered: Mapping[str, Any]) -> dict[str, Any]:
-        recalled = {
-            name: None if value is None else OPTIONS[name].kind(value)
-            for name, value in remembered.items()
-            if name in OPTIONS
-        }
+        recalled = {name: _revive(name, value) for name, value in remembered.items() if name in OPTIONS}
         for name in _FIXED:
             if name in recalled and self.flags.get(name, recalled[name]) != recalled[name]:
                 raise UsageError(
@@ -54,6 +53,17 @@ class Sources:
             config = Path(remembered["signers_file"])
             recalled |= {"config": config, "signers": _read_config(config).get("signers", {})}
         return recalled
+
+
+def variable_of(name: str) -> str:
+    return _PREFIX + name.upper()
+
+
+def _revive(name: str, value: Any) -> Any:
+    if value is None:
+        return None
+    # A path was made absolute, in a working folder whose name need not be UTF-8.
+    return Path(value) if _KINDS[name] is kinds.path else _KINDS[name](value)
 
 
 def _read(name: str, value: object, origin: str) -> Any:
@@ -76,7 +86,7 @@ def _read_environment() -> dict[str, Any]:
             values[name] = _read(name, value, variable)
         # Others may use the prefix: Kubernetes does for a service of that name, and so may a passphrase.
         elif near := difflib.get_close_matches(name, _KINDS, n=1, cutoff=0.8):
-            raise UsageError(f"{variable} is not a setting. Did you mean {_PREFIX}{near[0].upper()}?")
+            raise UsageError(f"{variable} is not a setting. Did you mean {variable_of(near[0])}?")
     return values
 
 

@@ -65,3 +65,20 @@ def test_a_container_quota_limits_the_default_workers(tmp_path, membership, file
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
     assert usable_cpus(tmp_path, tmp_path / "membership") == 1
+
+
+def test_a_retry_flag_is_checked_against_what_the_run_remembers(nextpdf):
+    nextpdf.run(jobs(1), "--retry-base-ms", 10, "--retry-max-ms", 90_000)
+    nextpdf("verify", "r", "--retry-max-ms", 50)
+    nextpdf("dlq", "redrive", "--run-id", "r", "--retry-base-ms", 60_000)
+    nextpdf("resume", "r", "--retry-base-ms", 60_000)
+    assert "is larger" in nextpdf("resume", "r", "--retry-max-ms", 50_000, code=2).stderr
+
+
+def test_a_variable_for_an_option_that_is_only_a_flag_is_refused(nextpdf):
+    nextpdf.run(["{}"], code=3)
+    prune, env = ("prune", "--older-than", "0s"), {"NEXTPDF_DRY_RUN": "1", "NEXTPDF_TENANT": "acme"}
+    assert "give --dry-run" in nextpdf(*prune, env=env, code=2).stderr
+    assert "give --tenant" in nextpdf("dlq", "discard", "--run-id", "r", env=env, code=2).stderr
+    nextpdf(*prune, "--dry-run", env=env)
+    nextpdf("resume", "r", env=env, code=3)
