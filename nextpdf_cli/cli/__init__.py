@@ -9,7 +9,7 @@ import traceback
 from types import FrameType
 from typing import NoReturn
 
-from nextpdf_cli.errors import CommandError, Interrupted
+from nextpdf_cli.errors import CommandError, Interrupted, UsageError
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -17,6 +17,7 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 def main() -> NoReturn:
     for number in _SIGNALS:
         signal.signal(number, _interrupt)
+    _fill_closed_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -38,6 +39,7 @@ def _dispatch() -> int:
 
     try:
         try:
+            _check_working_folder()
             app(prog_name="nextpdf")
         finally:
             output.flush()
@@ -57,6 +59,22 @@ def _dispatch() -> int:
         )
         return 1
     return 0
+
+
+def _fill_closed_streams() -> None:
+    """A file opened later would take a closed stream's number, and be read as input or written over."""
+    for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:
+            # Writing to stdout must still fail, or a drain would deliver its events to nowhere.
+            os.dup2(os.open(os.devnull, os.O_WRONLY if name == "stderr" else os.O_RDONLY), descriptor)
+            setattr(sys, name, os.fdopen(descriptor, "w" if descriptor else "r", closefd=False))
+
+
+def _check_working_folder() -> None:
+    try:
+        os.getcwd()
+    except OSError:
+        raise UsageError("The working folder no longer exists. Change to another one.") from None
 
 
 def _interrupt(number: int, _: FrameType | None) -> None:

@@ -51,7 +51,10 @@ def list_dead_letters(
     limit: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=0, help=f"Most entries. Default: {_ENTRIES_SHOWN}, or all with --json."
+            metavar="N",
+            min=0,
+            max=2**62,
+            help=f"Most entries. Default: {_ENTRIES_SHOWN}, or all with --json.",
         ),
     ] = None,
 ) -> None:
@@ -74,7 +77,10 @@ def export(
     offset: AtOffset = None,
 ) -> None:
     """Print the lines of open dead letters, to repair and run as a new spool."""
-    with _selected(sources.settings(), run_id, code, tenant, offset) as (database, selection):
+    settings = sources.settings()
+    with _selected(settings, run_id, code, tenant, offset) as (database, selection):
+        if not dead_letters.run_ids(database, selection):
+            warn(_none_found(settings.state_dir))
         for line in itertools.chain.from_iterable(dead_letters.lines(database, selection)):
             if line.overlong:
                 warn(f"{line.spool}:{line.number} was too long to keep. Take it from the spool.")

@@ -66,8 +66,28 @@ def status(sources: Sources, run_id: OfRun = None) -> None:
     oldest = "" if age_s is None else f", the oldest for {_duration(age_s)}"
     output.say(f"{counted(backlog.pending, 'event')} pending{oldest}; {backlog.delivered:,} delivered.")
     if backlog.pending:
-        options = ("--run-id", run_id) if run_id else ()
-        output.say(f"To deliver them: {command('outbox drain', settings.state_dir, *options)}")
+        output.say(_how_to_drain(settings, run_id))
+
+
+def _how_to_drain(settings: Settings, run_id: str | None) -> str:
+    """Events that go to the operator's terminal count as delivered, so the line must say where they go."""
+    options = ["--run-id", run_id] if run_id else []
+    options += ["--config", str(settings.config)] if settings.config else []
+    if settings.to == "-":
+        lead = "To print them and mark them delivered (add --to for a folder or a webhook)"
+    elif _is_url(settings.to):
+        # A webhook's address is often its secret.
+        lead = "To deliver them to the webhook"
+        if os.environ.get("NEXTPDF_TO"):
+            lead += ", where NEXTPDF_TO is set"
+    else:
+        lead = "To deliver them"
+        options += ["--to", str(kinds.path(settings.to))]
+    return f"{lead}: {command('outbox drain', settings.state_dir, *options)}"
+
+
+def _is_url(place: str) -> bool:
+    return bool(re.match(r"(?i)https?://", place))
 
 
 def _run(database: Database, run_id: str | None, settings: Settings) -> Run | None:
@@ -87,8 +107,8 @@ def _duration(seconds: int) -> str:
 
 def _relay(settings: Settings) -> relaying.Relay:
     if settings.to == "-":
-        return StreamRelay(1)
-    if re.match(r"(?i)https?://", settings.to):
+        return StreamRelay(1, lambda body: output.printable_json(body.decode()).encode())
+    if _is_url(settings.to):
         from nextpdf_cli.relay.webhook import WebhookRelay
 
         retry = replace(settings.retry, max_attempts=settings.webhook_attempts)
@@ -98,8 +118,11 @@ def _relay(settings: Settings) -> relaying.Relay:
     # Events delivered to a folder named "https:" or "localhost:8080" would be as good as lost.
     if ":" in settings.to.partition("/")[0]:
         raise UsageError("--to must be -, a folder, or a URL that starts with https:// or http://.")
+    folder = kinds.path(settings.to)
+    if os.path.exists(folder) and not os.path.isdir(folder):
+        raise UsageError(f"--to {folder} is not a folder. For one file, leave --to out and redirect stdout.")
     writer = hashlib.sha256(os.fsencode(f"{os.uname().nodename} {settings.state_dir.resolve()}")).hexdigest()
-    return FolderRelay(kinds.path(settings.to), writer[:16])
+    return FolderRelay(folder, writer[:16])
 
 
 def _secret(settings: Settings) -> str | None:

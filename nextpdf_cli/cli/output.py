@@ -54,7 +54,12 @@ def say_json(value: object) -> None:
 
 
 def as_json(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False)
+    # JSON is UTF-8 whatever the locale, and ASCII is the part that every locale shares with it.
+    text = json.dumps(value, ensure_ascii=sys.stdout.encoding.lower() != "utf-8")
+    return printable_json(text)
+
+
+def printable_json(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

@@ -33,7 +33,7 @@ def prune(
     """Remove old finished runs and delivered events, and give the space back."""
     settings = sources.settings()
     if settings.older_than is None:
-        raise UsageError("Say what is old, such as: --older-than 90d")
+        raise UsageError("--older-than is required. For example: --older-than 90d")
     with Database.open(settings.state_dir) as database:
         if database.folder is None:
             output.warn(f"There are no runs in the state folder {settings.state_dir}.")

@@ -1,5 +1,6 @@
 """nextpdf validate"""
 
+import os
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
@@ -48,7 +49,7 @@ def validate(
         tell(f"{'Rendered' if render else 'Checked'} {counted(jobs, 'job')}: {verdict}")
         if handovers:
             tell(about_handovers(handovers))
-        if not settings.templates.is_dir():
+        if not os.path.isdir(settings.templates):
             warn(f"Templates were not looked for: {settings.templates} is not a folder. See --templates.")
     raise typer.Exit(3 if faulty else 0)
 

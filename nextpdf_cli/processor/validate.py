@@ -79,7 +79,7 @@ def _read(batches: Iterator[list[Line]], settings: Settings, stops: list[Stop]) 
     """A Stop is set aside, so that the jobs before it are still reported."""
     requests = RequestReader(settings, key_reader(settings), target=0, secret=os.urandom(32))
     # A producer may check its spool where the templates are not, but a folder that was named must be there.
-    looked_for = settings.templates.is_dir() or settings.templates != Settings().templates
+    looked_for = os.path.isdir(settings.templates) or settings.templates != Settings().templates
     assets = Assets(settings.templates) if looked_for else None
     with Database.temporary() as scratch:
         seen = _Seen(scratch)

@@ -19,12 +19,21 @@ def check_spools(spools: Sequence[str]) -> None:
         if spool == STDIN:
             if os.isatty(0):
                 raise UsageError("No spool is named and stdin is a terminal. Name a spool, or pipe one in.")
-        elif not os.path.exists(spool):
-            raise UsageError(f"The spool {spool} does not exist. Give the path of a JSONL file.")
-        elif os.path.isdir(spool):
-            raise UsageError(f"The spool {spool} is a folder. Name the JSONL files in it.")
-        elif not os.access(spool, os.R_OK):
-            raise UsageError(f"The spool {spool} cannot be read by this user. Check its permissions.")
+        else:
+            _check_file(spool)
+
+
+def _check_file(spool: str) -> None:
+    try:
+        status = os.stat(spool)
+    except FileNotFoundError:
+        raise UsageError(f"The spool {spool} does not exist. Give the path of a JSONL file.") from None
+    except OSError as error:
+        raise UsageError(f"The spool {spool} cannot be reached: {error.strerror}.") from None
+    if stat.S_ISDIR(status.st_mode):
+        raise UsageError(f"The spool {spool} is a folder. Name the JSONL files in it.")
+    if not os.access(spool, os.R_OK):
+        raise UsageError(f"The spool {spool} cannot be read by this user. Check its permissions.")
 
 
 def remembered_spools(spools: Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ from nextpdf_cli.manifest import is_json
 from nextpdf_cli.spool.lines import trim
 
 _HEAD_BYTES = 1 << 20
+_WITH_JQ = "Convert it, with jq 1.7 or later, as older ones alter numbers: jq -c"
 _SIGNATURES = {
     (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "is UTF-32. Convert it: iconv -f UTF-32 -t UTF-8",
     (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "is UTF-16. Convert it: iconv -f UTF-16 -t UTF-8",
@@ -56,9 +57,9 @@ def _diagnose(head: bytes) -> str | None:
         return None
     opens_array = first.startswith(b"[") and first[1:].lstrip().startswith((b"{", b"]"))
     if first == b"[" or (opens_array and not _is_object(second)):
-        return "is a JSON array, and a spool has one object a line. Convert it: jq -c '.[]'"
+        return f"is a JSON array, and a spool has one object a line. {_WITH_JQ} '.[]'"
     if first.startswith(b"{") and second.startswith(b'"') and b":" in second:
-        return "is pretty-printed JSON, and a spool has one object a line. Convert it: jq -c ."
+        return f"is pretty-printed JSON, and a spool has one object a line. {_WITH_JQ} ."
     if b"}\r{" in first:
         return r"ends its lines with CR alone. Convert it: tr '\r' '\n'"
     tabular = any(separator in first + second for separator in (b",", b";", b"\t"))
