@@ -107,10 +107,11 @@ def _subset(typeface: Typeface, characters: list[str], level: int) -> Subset:
     tag = "".join(chr(ord("A") + byte % 26) for byte in hashlib.sha256(program).digest()[:6])
     name = f"/{tag}+{re.sub('[^A-Za-z0-9-]', '', file.name.decode('latin-1'))[:60]}"
     first = next(code for code, one in enumerate(characters) if one)
+    # Whole numbers, since some readers cut off a fraction and so narrow each line.
     widths = (typeface.glyphs[one][1] * 1000 / typeface.units if one else 0 for one in characters[first:])
     font = (
         f"/Type/Font/Subtype/TrueType/BaseFont{name}/FirstChar {first}/LastChar {len(characters) - 1}"
-        f"/Widths[{' '.join(f'{width:.6g}' for width in widths)}]"
+        f"/Widths[{' '.join(f'{width:.0f}' for width in widths)}]"
     )
     descriptor = (
         f"/Type/FontDescriptor/FontName{name}/Flags {file.flags & ~32 | 4}/ItalicAngle {file.italicAngle:.1f}"

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby
+from math import floor
 from operator import itemgetter
 
 from nextpdf_cli.errors import HandOver
@@ -58,7 +59,11 @@ class Font:
         """WeasyPrint paints letter spacing with a rounding error, which adds up to points on a long line."""
         if not self.letter_spacing or not self.size or not self.has_ascii:
             return self.letter_spacing
-        shift, errors = self.letter_spacing * 1024 / self.size, []
+        half = self.letter_spacing / 2
+        shift, errors = (
+            (floor(half + 0.5) if self.letter_spacing.is_integer() else half) * 1024 / self.size,
+            [],
+        )
         for letter in _COMMON_LETTERS:
             width = self.primary.glyphs[letter][1] * 1000 / self.primary.units
             correction = int(round(width) + shift - self.words[letter] * 1000 / self.size)

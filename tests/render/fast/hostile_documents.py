@@ -1,0 +1,120 @@
+"""Seeded documents that no one would write: any element in any other, with any property at any extreme.
+
+python -m tests.render.fast.hostile_documents 0 20000     prints each seed that raises anything unnamed
+"""
+
+import random
+import sys
+import traceback
+
+from nextpdf_cli.errors import HandOver, JobError
+from nextpdf_cli.render.fast.style.properties import LONGHANDS
+from nextpdf_cli.render.fast.style.shorthands import SHORTHANDS
+from tests.render.oracle import fast_pdf
+from tests.render.random_documents import document
+
+SECRET = "zq7secret"
+TAGS = (
+    "div div p span span b a h1 ul ol li table table thead tbody tfoot tr td td th caption colgroup col "
+    "br hr img pre sup font center"
+)
+VALUES = (
+    "0 0 1 2 -1 0.001px 1px 7px 40px 300px 900px 5000px -30px 99999px 1e9px 1e999px 0% 50% 100% 250% -10% "
+    "2em 0em 1rem 10vw auto auto none normal inherit initial red transparent currentcolor rgba(0,0,0,.5) "
+    "hsl(1e999,0%,0%) solid dotted double hidden left right both center justify top bottom middle "
+    "baseline avoid page fixed collapse nowrap pre pre-wrap pre-line wrap column end break-all anywhere "
+    "inside bold border-box serif calc(100%-1px) calc(1px/0) calc() min(1px,2em) var(--a) var(--b,3px) "
+    "var() url() counter(page) counter(n,upper-roman) counters(n,'.') attr(title) string(s) element(r) "
+    f"content() n s uppercase underline inset / , '' 'x' {SECRET} '{SECRET}' 3{SECRET} {SECRET}(1)"
+)
+LAYOUT = (
+    "display:block display:inline display:inline-block display:flex display:flex display:table "
+    "display:table-cell display:table-row display:table-row-group display:table-caption "
+    "display:table-column display:list-item float:left float:right clear:both position:absolute "
+    "position:fixed position:relative position:running(r) overflow:hidden height:700px height:100% "
+    "width:0 font-size:0 line-height:0 break-before:page opacity:.5 break-inside:avoid break-after:avoid "
+    "border-collapse:collapse table-layout:fixed flex:1 --a:var(--b) --b:2px"
+)
+ATTRIBUTES = (
+    "colspan rowspan span width height border cellpadding cellspacing align start value size id href title"
+)
+NUMBERS = ("0", "2", "3", "-1", "50%", "9" * 12, "#0", "")
+TEXTS = (
+    "a",
+    " ",
+    "\n",
+    "total due ",
+    "1,234.50 €",
+    "x" * 90,
+    "lorem ipsum " * 60,
+    "✓ Ελένη",
+    "\xa0",
+    "(\\)",
+    SECRET,
+)
+SELECTORS = (
+    "* html body td tr li p::before span::after td::after li::marker tr:nth-child(2n) :empty p+p div>* "
+    "td:not(:last-child) b~b @page @page:first"
+)
+
+
+def hostile_document(seed):
+    rng = random.Random(seed)
+    if seed % 5 == 0:
+        return _damaged(rng, document(seed))
+    rules = "".join(
+        f"{rng.choice(SELECTORS.split())}{{{_declarations(rng)}}}" for _ in range(rng.randint(0, 3))
+    )
+    if rng.random() < 0.3:
+        box = rng.choice(("top-left", "top-center", "left-middle", "bottom-right-corner"))
+        content = rng.choice(("element(r)", "string(s)", "counter(pages)", "'a b'"))
+        rules += f"@page{{@{box}{{content:{content};{_declarations(rng)}}}}}"
+    return f"<!DOCTYPE html><style>{rules}</style><body>{_content(rng, 0)}"
+
+
+def _damaged(rng, html):
+    for _ in range(rng.randint(1, 6)):
+        at, source = rng.randrange(len(html)), rng.randrange(len(html))
+        html = html[:at] + html[source : source + rng.randint(0, 30)] + html[at + rng.randint(0, 30) :]
+    return html
+
+
+def _declarations(rng):
+    def one():
+        if rng.random() < 0.45:
+            return rng.choice(LAYOUT.split())
+        values = rng.choices(VALUES.split(), k=rng.choice((1, 1, 1, 2, 3)))
+        return f"{rng.choice([*LONGHANDS, *SHORTHANDS])}:{' '.join(values)}"
+
+    return ";".join(one() for _ in range(rng.choice((0, 0, 1, 2, 4))))
+
+
+def _content(rng, depth, tags=None):
+    parts = []
+    for _ in range(rng.randint(0 if depth else 1, 3)):
+        if depth > 5 or (not tags and rng.random() < 0.4):
+            parts.append(rng.choice(TEXTS))
+            continue
+        tag = rng.choice((tags or TAGS).split())
+        attributes = f' style="{_declarations(rng)}"' + ' src="logo.png"' * (tag == "img")
+        if rng.random() < 0.3:
+            attributes += f' {rng.choice(ATTRIBUTES.split())}="{rng.choice(NUMBERS)}"'
+        inner = {"table": "tr tr tr thead tfoot col caption", "thead": "tr", "tfoot": "tr", "tr": "td"}.get(
+            tag
+        )
+        parts.append(f"<{tag}{attributes}>{_content(rng, depth + (not inner), inner)}</{tag}>")
+    return "".join(parts)
+
+
+if __name__ == "__main__":
+    seen = set()
+    for number in range(*map(int, sys.argv[1:3])):
+        try:
+            fast_pdf(hostile_document(number))
+        except (HandOver, JobError):
+            continue
+        except Exception as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            if (frame.filename, frame.lineno) not in seen:
+                seen.add((frame.filename, frame.lineno))
+                print(number, repr(error), frame.filename, frame.lineno, frame.line)

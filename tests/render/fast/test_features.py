@@ -1,0 +1,50 @@
+"""What the fast path implements stays on it, and matches WeasyPrint."""
+
+import io
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from tests.render.fontfiles import square_font
+from tests.render.oracle import assert_same, need_weasyprint
+from tests.render.random_documents import document
+from tests.render.random_runner import FAULTS, Judge
+from tests.render.test_idioms import expanded
+
+LINES = Path(__file__).with_name("features.txt").read_text("utf-8").splitlines()
+CASES = {number: line for number, line in enumerate(LINES, 1) if line and not line.startswith("#")}
+
+
+@pytest.mark.parametrize("number", CASES, ids="line{}".format)
+def test_feature(number):
+    assert_same(expanded(CASES[number]).replace("PAGE_END", '<div style="height: 905px"></div>'))
+
+
+@pytest.mark.parametrize(
+    ("mode", "kind"),
+    [("1", "png"), ("L", "png"), ("LA", "png"), ("P", "png"), ("RGB", "png"), ("RGBA", "png"), ("P", "gif"),
+     ("L", "jpeg"), ("RGB", "jpeg")],
+)  # fmt: skip
+def test_kinds_of_image(mode, kind, tmp_path):
+    picture = Image.new("RGBA", (41, 30), (200, 30, 30, 255))
+    picture.paste((250, 250, 90, 120), (0, 0, 20, 12))
+    picture.convert(mode, dither=Image.Dither.NONE).save(buffer := io.BytesIO(), kind)
+    (tmp_path / f"a.{kind}").write_bytes(buffer.getvalue())
+    assert_same(
+        f'<p style="background: #9cf"><img src="a.{kind}" style="image-rendering: pixelated">', tmp_path
+    )
+
+
+def test_more_characters_than_one_subset_holds(tmp_path):
+    characters = "".join(map(chr, range(0x4E00, 0x4E00 + 600)))
+    (tmp_path / "f.ttf").write_bytes(square_font("F", characters))
+    css = "@font-face { font-family: F; src: url(f.ttf) } p { font-family: F; text-align: justify }"
+    assert_same(f"<style>{css}</style><p>{characters[:300]} {characters[300:]}", tmp_path)
+
+
+def test_random_documents_match_and_lose_nothing():
+    need_weasyprint()
+    kinds = [Judge().verdict(document(seed)).kind for seed in range(30)]
+    assert not set(kinds) & set(FAULTS[:4])
+    assert kinds.count("match") >= 29
