@@ -46,7 +46,7 @@ class RequestReader:
             tree = decode(line.text)
             manifest = read_manifest(tree)
             object_key = self._key_for(manifest.output)
-            digests = tuple(self._assets.load(uri).sha256 for uri in manifest.uris)
+            digests = tuple(self._digest_of(uri, manifest) for uri in manifest.uris)
         except JobError as error:
             return Job(line, self._salvage(line, tree), result=error.with_traceback(None))
         except Stop as stop:
@@ -60,6 +60,13 @@ class RequestReader:
             job.request = self._request(
                 parse_manifest(job.line.text), job.request.object_key, job.uri_digests
             )
+
+    def _digest_of(self, uri: str, manifest: Manifest) -> str:
+        try:
+            return self._assets.load(uri).sha256
+        except JobError as error:
+            field = "input.uri" if manifest.input and manifest.input.uri == uri else "attachments"
+            raise JobError(error.code, f"{field}: {error.detail}") from None
 
     def _request(self, manifest: Manifest, object_key: str, uri_digests: tuple[str, ...]) -> Request:
         fingerprint = self._fingerprint(manifest, object_key, uri_digests)

@@ -18,6 +18,7 @@ from nextpdf_cli.processor.plan import fold
 from nextpdf_cli.processor.requests import RequestReader
 from nextpdf_cli.processor.window import open_window
 from nextpdf_cli.records import Line
+from nextpdf_cli.render.template.formats import formats_of
 from nextpdf_cli.settings import Settings
 from nextpdf_cli.state.database import Database
 
@@ -108,6 +109,10 @@ def _unusable(job: Job, settings: Settings, assets: Assets | None) -> JobError |
         )
         if actual != source.content_hash:
             return InvalidManifest(("input.content_hash", f"the content's sha-256 is {actual}"))
+    try:
+        formats_of(manifest.locale)
+    except JobError as error:
+        return JobError(error.code, f"locale: {error.detail}")
     if assets and manifest.template:
         try:
             assets.load(manifest.template)

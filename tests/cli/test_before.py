@@ -88,3 +88,15 @@ def test_the_schema_takes_the_starter_spool(nextpdf):
     schema = json.loads(nextpdf("schema").stdout)
     for manifest in json_lines((nextpdf.folder / "jobs.jsonl").read_text()):
         jsonschema.validate(manifest, schema)
+
+
+def test_validate_names_the_field_of_a_missing_file_or_an_unknown_locale(nextpdf):
+    nextpdf.template("t.html", "<p>Hello</p>")
+    entries = [
+        job("a", input={"uri": "absent.html"}),
+        job("b", input={"uri": "t.html"}, attachments=[{"name": "b.txt", "uri": "absent.txt"}]),
+        job("c", template="t.html", locale="xx-YY"),
+        job("d", locale="de_CH"),
+    ]
+    assert faults(nextpdf, entries) == [(1, "input.uri"), (2, "attachments"), (3, "locale")]
+    assert nextpdf.run(entries, code=3)["dead_lettered"] == 3
