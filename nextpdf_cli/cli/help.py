@@ -7,7 +7,9 @@ from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
+from nextpdf_cli.errors import UsageError
 from nextpdf_cli.settings import OPTIONS
+from nextpdf_cli.settings.sources import flag_of
 
 _LABEL_COLUMNS = 26
 _SETTINGS_ORDER = {name: place for place, name in enumerate(OPTIONS)}
@@ -82,6 +84,11 @@ class PlainCommand(TyperCommand):
 
 
 class PlainGroup(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if args and (flag := args[0].partition("=")[0]) in map(flag_of, OPTIONS):
+            raise UsageError(f"Options follow the subcommand. Move {flag} after it.")
+        return super().parse_args(ctx, args)
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return synopsis(self)
 

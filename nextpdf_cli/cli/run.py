@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from nextpdf_cli.cli import parameters
+from nextpdf_cli.cli import output, parameters
 from nextpdf_cli.cli.parameters import RememberedSpools, RunId, Spools, with_settings
 from nextpdf_cli.cli.progress import Progress
 from nextpdf_cli.cli.report import report
-from nextpdf_cli.errors import Stop, UsageError, WrongInput
+from nextpdf_cli.errors import RunLocked, Stop, UsageError, WrongInput
 from nextpdf_cli.processor.metrics import write_metrics
 from nextpdf_cli.processor.summary import Summary
 from nextpdf_cli.settings import Settings, Sources
@@ -100,6 +100,10 @@ def _process(
 ) -> None:
     from nextpdf_cli.processor.session import run_spools
 
-    with Progress(announce=announce) as progress:
-        summary = run_spools(database, run_id, sources, spools, progress.show, give_up)
+    try:
+        with Progress(announce=announce) as progress:
+            summary = run_spools(database, run_id, sources, spools, progress.show, give_up)
+    except (RunLocked, WrongInput) as refusal:
+        showing = output.command("checkpoint show", sources.settings().state_dir, run_id=run_id)
+        raise type(refusal)(f"{refusal} For the run's progress, spools and target: {showing}") from None
     raise typer.Exit(report(summary))

@@ -118,6 +118,7 @@ class _Session:
     def run(self, run: Run | None, spools: Sequence[str], give_up: Collection[int]) -> None:
         database, summary = self.database, self.summary
         remembered = replace(summary.settings, target=self.destination.target.uri).to_remember()
+        is_new = run is None
         if run:
             stream = Stream(spools, checkpoint=run.checkpoint, furthest=run.furthest)
             stream.catch_up()
@@ -137,9 +138,14 @@ class _Session:
         except BaseException as error:
             # The state may be the very thing that failed, and the first error is the one to report.
             with contextlib.suppress(Stop, UsageError):
-                if not isinstance(error, RunLocked):
+                refused = isinstance(error, UsageError) and not summary.done
+                if refused and not is_new:
+                    # Or the run would remember the very setting that was refused.
+                    runs.take_up(database, run, run.spools, run.settings)
+                    runs.put_down(database, run, run.status)
+                elif not isinstance(error, RunLocked):
                     runs.put_down(database, run, RunStatus.STOPPED)
-                if isinstance(error, UsageError):
+                if refused and is_new:
                     runs.forget_if_unused(database, run)
             raise
         runs.put_down(database, run, RunStatus.FINISHED)

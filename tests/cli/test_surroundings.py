@@ -89,3 +89,22 @@ def test_an_empty_export_names_the_folder_searched(nextpdf):
     exported = nextpdf("dlq", "export")
     assert exported.stdout == ""
     assert str(nextpdf.state) in exported.stderr
+
+
+@pytest.mark.parametrize(("entries", "code"), [(jobs(1), 0), ([], 4)], ids=["finished", "not begun"])
+def test_a_refused_resume_leaves_the_run_as_it_was(nextpdf, entries, code):
+    status = nextpdf.run(entries, code=code)["status"]
+    nextpdf("resume", "r", "--metrics-file", "absent/m.prom", code=2)
+    assert nextpdf.json("checkpoint", "show", "r")["status"] == status
+    nextpdf("resume", "r", code=code)
+
+
+def test_another_input_comes_with_the_command_that_shows_the_first(nextpdf):
+    nextpdf.run(jobs(1))
+    refusal = nextpdf("resume", "r", nextpdf.spool([job("other")]), code=6).stderr
+    assert "r.jsonl" in nextpdf(*refusal.partition(": nextpdf ")[2].split(), cwd="/").stdout
+
+
+@pytest.mark.parametrize("words", [("--json", "checkpoint", "list"), ("dlq", "--state-dir=x", "list")])
+def test_an_option_before_its_subcommand_is_told_where_to_go(nextpdf, words):
+    assert "Options follow the subcommand" in nextpdf(*words, code=2).stderr
