@@ -15,8 +15,9 @@ from .boxes.walk import Siblings
 from .layout.pages import lay_out, page_frames
 from .paint.document import write
 from .paint.painter import Painter
-from .style.document import cascade_for
+from .style.document import stylesheets_of
 from .style.page import page_style
+from .text.typeface import check_letter_forms
 
 _METADATA = {"author": "Author", "description": "Subject", "keywords": "Keywords", "generator": "Creator"}
 
@@ -37,15 +38,18 @@ def _render(source: HtmlSource) -> Pdf:
         found.get(element.tag, found["style"]).append(element)
     if any("href" in base.attributes for base in found["base"]):
         raise HandOver("the <base> element")
-    cascade = cascade_for(source, found["style"])
+    sheets = stylesheets_of(source, found["style"])
+    cascade = sheets.cascade
     state = Siblings(cascade, cascade.top, html.parent or html).enter(html, "html", html.attributes)
     if state.style.viewport is None:
-        state.style.viewport = page_frames(page_style(cascade, state.style, 1))[1][2:]
-    builder = Builder(source, cascade, html)
+        state.style.viewport = page_frames(page_style(sheets, state.style, 1))[1][2:]
+    builder = Builder(source, cascade)
     root = builder.root(html, state)
-    pages = lay_out(root, cascade, builder, len(source.html))
+    pages = lay_out(root, sheets, builder, len(source.html))
     painter, body = Painter(), _body(root, builder)
     painted = [painter.page(page, number, body) for number, page in enumerate(pages, 1)]
+    for embedded in painter.text.fonts.embedded.values():
+        check_letter_forms(embedded.typeface, embedded.extra, builder.languages)
     return Pdf(write(painted, painter, source.language, _metadata(found["title"], found["meta"])), len(pages))
 
 

@@ -2,11 +2,14 @@
 
 import io
 from collections import Counter
+from contextlib import suppress
 
 import pikepdf
 import pytest
 
 from nextpdf_cli.errors import Code, HandOver, JobError
+from nextpdf_cli.render import fast
+from nextpdf_cli.render.fast.layout.fragments import RowCopy
 from nextpdf_cli.render.fast.style import cascade, document
 from tests.render.fast.hostile_documents import SECRET, hostile_document
 from tests.render.oracle import fast_pdf, text_of
@@ -29,6 +32,35 @@ def test_hostile_documents(start):
                 assert pdf.check_pdf_syntax() == [], seed
             outcomes["rendered"] += 1
     assert outcomes["rendered"] > 75
+
+
+def written_in(box):
+    if getattr(box, "texts", None):
+        return "".join(box.texts)
+    return getattr(box, "text", "") * bool(box.style.font.size) + "".join(map(written_in, box.children))
+
+
+def shown_in(fragment):
+    texts = fragment.box.texts if isinstance(fragment, RowCopy) else [getattr(fragment, "text", "")]
+    return "".join([*texts, *map(shown_in, fragment.children)])
+
+
+def test_layout_loses_no_text_of_a_hostile_document(monkeypatch):
+    lay_out, checked = fast.lay_out, []
+
+    def watched(root, *rest):
+        pages = lay_out(root, *rest)
+        shown = "".join(shown_in(page.root) for page in pages)
+        checked.append(Counter(written_in(root).replace(" ", "")) - Counter(shown))
+        return pages
+
+    monkeypatch.setattr(fast, "lay_out", watched)
+    for seed in range(600, 1000):
+        html = hostile_document(seed)
+        with suppress(HandOver, JobError):
+            fast_pdf(html)
+            assert not checked[-1], seed
+    assert len(checked) > 100
 
 
 DOUBLING_VARIABLES = "".join(f"--v{n + 1}:var(--v{n}) var(--v{n});" for n in range(40))

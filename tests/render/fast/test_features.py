@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from nextpdf_cli.errors import HandOver
 from tests.render.fontfiles import square_font
-from tests.render.oracle import assert_same, need_weasyprint
+from tests.render.oracle import assert_same, fast_pdf, need_weasyprint
 from tests.render.random_documents import document
 from tests.render.random_runner import FAULTS, Judge
 from tests.render.test_idioms import expanded
@@ -41,6 +42,19 @@ def test_more_characters_than_one_subset_holds(tmp_path):
     (tmp_path / "f.ttf").write_bytes(square_font("F", characters))
     css = "@font-face { font-family: F; src: url(f.ttf) } p { font-family: F; text-align: justify }"
     assert_same(f"<style>{css}</style><p>{characters[:300]} {characters[300:]}", tmp_path)
+
+
+def test_a_jobs_data_in_a_page_rule_shows_in_that_document_alone():
+    for number in ("A-1", "B-}2"):
+        page = f'@page {{ size: A5; @top-left {{ content: "{number}" }} }}'
+        css = f"p {{ color: red }} /* @page {{ */ {page} p {{ margin: 0 }}"
+        assert_same(f'<style>{css}</style><p style="width: 30vw; text-align: right">a')
+
+
+def test_letters_with_a_local_form_are_handed_over_in_that_language_alone():
+    assert_same("<p>Србија Żółć", language="pl")
+    with pytest.raises(HandOver, match="differently in this language"):
+        fast_pdf('<p lang="sr">Србија')
 
 
 def test_random_documents_match_and_lose_nothing():

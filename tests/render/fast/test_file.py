@@ -12,7 +12,7 @@ from tests.render.oracle import fast_pdf, text_of
 @pytest.fixture(scope="module")
 def pdf():
     html = """<title>Żółć (1)</title><meta name="author" content="Anna"><meta name="keywords" content="a, b">
-    <h1>One</h1><h2>Two</h2><p><a href="https://example.com/ä b">out</a>
+    <h1>One</h1><h2>Two<b hidden>!</b></h2><p><a href="https://example.com/ä b">out</a>
     <a href="#end">in</a> <a href="#x">none</a>
     <h1 id="end" style="break-before: page">Three <i>Ελένη</i></h1>"""
     with pikepdf.open(io.BytesIO(fast_pdf(html, language="pl-PL")), attempt_recovery=False) as opened:

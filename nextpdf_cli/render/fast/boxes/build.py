@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from urllib.parse import quote, unquote
 
 from selectolax.lexbor import LexborNode
@@ -36,19 +35,17 @@ Lookup = Callable[[Part], "str | Running | None"]
 
 
 class Builder:
-    def __init__(self, source: HtmlSource, cascade: Cascade, html: LexborNode) -> None:
-        self._source, self._cascade, self._html = source, cascade, html
+    def __init__(self, source: HtmlSource, cascade: Cascade) -> None:
+        self._source, self._cascade = source, cascade
+        self.languages = {_language(source.language)}
         self.body_style: Style | None = None
         self.counters = Counters()
         # Whether a space here would collapse into an earlier one, or stand at the start of a block.
         self._after_space = True
         self._in_margin = False
+        # The displayed text so far, while inside an element whose text becomes a bookmark or a string.
+        self._label: list[str] | None = None
         self.has_positioned = self.has_running = self.assumes_one_page = False
-
-    @cached_property
-    def _languages(self) -> set[str]:
-        tags = [self._source.language, *(node.attributes["lang"] or "" for node in self._html.css("[lang]"))]
-        return {tag.partition("-")[0].lower() for tag in tags}
 
     def element(
         self, node: LexborNode, tag: str, attributes: Attributes, state: State, depth: int
@@ -57,11 +54,15 @@ class Builder:
         if style.display == "none":
             return None
         self._check(style, tag, depth)
+        if "lang" in attributes:
+            self.languages.add(_language(attributes["lang"] or ""))
         if tag == "body":
             self.body_style = style
         if style.running:
             return self._running(node, state)
-        may_be_plain = tag == "tr" and "id" not in attributes and depth < limits.MAX_HTML_DEPTH
+        may_be_plain = (
+            tag == "tr" and "id" not in attributes and depth < limits.MAX_HTML_DEPTH and self._label is None
+        )
         if may_be_plain and (row := plain_row(self._cascade, node, state)):
             return row
         return self._box(node, tag, attributes, state, style, depth)
@@ -81,7 +82,9 @@ class Builder:
     ) -> Box:
         if style.counts or style.display == "list-item":
             self.counters.apply(style, depth)
-        was_after_space = self._open(style)
+        was_after_space, outer_label = self._open(style), self._label
+        if style.bookmark_level or style.string_set:
+            self._label = []
         if tag == "img":
             box = self._image(style, attributes)
         elif tag == "br":
@@ -106,7 +109,11 @@ class Builder:
                 self.counters.leave(depth)
         self._close(box, was_after_space)
         if attributes or style.bookmark_level or style.string_set:
-            self._annotate(box, node, tag, attributes, style)
+            self._annotate(box, tag, attributes, style)
+        if self._label is not outer_label:
+            if outer_label is not None:
+                outer_label += self._label or ()
+            self._label = outer_label
         return box
 
     def _open(self, style: Style) -> bool:
@@ -131,6 +138,8 @@ class Builder:
             tag = child.tag or ""
             if tag == "-text":
                 text += child.text_content or ""
+                if self._label is not None:
+                    self._label.append(child.text_content or "")
             elif tag[0] != "-":
                 siblings = siblings or Siblings(self._cascade, state, node)
                 attributes = child.attributes
@@ -176,8 +185,13 @@ class Builder:
 
     def _transformed(self, text: str, style: Style) -> Text:
         if style.text_transform != "none":
-            text = transform(text, style.text_transform, self._languages)
-        return Text(style, text)
+            text = transform(text, style.text_transform, self.languages)
+        try:
+            return Text(style, text)
+        except JobError:
+            if style.visible and style.font_size:
+                raise
+            raise HandOver("hidden text that no font can show") from None
 
     def _line_break(self, style: Style, state: State | None = None) -> Box:
         if style.display != "inline" or style.decorated or not style.in_flow or (state and state.pseudo):
@@ -231,15 +245,15 @@ class Builder:
         boxes.append(assemble(style, children))
         self._close(boxes[-1], was_after_space)
 
-    def _string(self, parts: Sequence[Part], attributes: Attributes, node: LexborNode | None = None) -> str:
+    def _string(self, parts: Sequence[Part], attributes: Attributes, label: str | None = None) -> str:
         text = ""
         for part in parts:
             if part.kind == "text":
                 text += part.value
             elif part.kind == "attr":
                 text += attributes.get(part.value) or ""
-            elif part.kind == "content" and node:
-                text += _label(node)
+            elif part.kind == "content" and label is not None:
+                text += label
             elif part.kind in ("counter", "counters"):
                 values = self.counters.values.get(part.value)
                 if not values and part.value in ("page", "pages"):
@@ -250,7 +264,7 @@ class Builder:
                 raise HandOver(f"CSS {part.kind}() in this place")
         return text
 
-    def _annotate(self, box: Box, node: LexborNode, tag: str, attributes: Attributes, style: Style) -> None:
+    def _annotate(self, box: Box, tag: str, attributes: Attributes, style: Style) -> None:
         if box.kind == CELL:
             box.colspan = max(1, integer(attributes.get("colspan")) or 1)
             rowspan = integer(attributes.get("rowspan"))
@@ -260,9 +274,16 @@ class Builder:
         link = _link(attributes, self._source.base) if tag == "a" else ""
         anchor = (attributes.get("name") if tag == "a" else "") or attributes.get("id") or ""
         if link or anchor or style.bookmark_level or style.string_set:
-            label = _label(node) if style.bookmark_level and not self._in_margin else ""
-            strings = tuple((name, self._string(parts, attributes, node)) for name, parts in style.string_set)
-            box.marks = Marks(link, anchor, (style.bookmark_level or 1, label) if label else None, strings)
+            label = _collapse(" ", "".join(self._label or ())).strip()
+            bookmark = (
+                (style.bookmark_level, label)
+                if style.bookmark_level and label and not self._in_margin
+                else None
+            )
+            strings = tuple(
+                (name, self._string(parts, attributes, label)) for name, parts in style.string_set
+            )
+            box.marks = Marks(link, anchor, bookmark, strings)
             self.has_running |= bool(strings)
 
     def _running(self, node: LexborNode, state: State) -> Running:
@@ -323,8 +344,8 @@ class Builder:
         return box
 
 
-def _label(node: LexborNode) -> str:
-    return _collapse(" ", node.text()).strip()
+def _language(tag: str) -> str:
+    return tag.partition("-")[0].lower()
 
 
 def _link(attributes: Attributes, base: str) -> str:

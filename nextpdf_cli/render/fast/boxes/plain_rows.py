@@ -20,7 +20,6 @@ MAX_MARKUPS = 64
 MAX_ROW_CHARS = 8000
 _split = re.compile(r">([^<>]*)</t[dh]>").split
 _ONE_CELL = re.compile(r"\s*(?:<tr(?: [^<>]*)?>\s*)?<t[dh](?: [^<>]*)?").fullmatch
-_has_loose_spaces = re.compile(r"[\t\n\r]|  |\0 | \0").search
 _collapse = re.compile(r"[ \t\n\r]+").sub
 
 
@@ -45,10 +44,10 @@ def plain_row(cascade: Cascade, node: LexborNode, state: State) -> Row | None:
     if cells is None:
         return None
     texts = pieces[1::2]
-    joined = "\0" + "\0".join(texts) + "\0"
+    joined = f" {' '.join(texts)} "
     if "&" in joined:
         texts = [unescape(text) for text in texts]
-    if _has_loose_spaces(joined):
+    if "  " in joined or "\n" in joined or "\t" in joined or "\r" in joined:
         texts = [_collapse(" ", text).strip(" ") for text in texts]
     widths = list(map(Font.primary_width, cells.fonts, texts))
     if None in widths:
@@ -69,7 +68,7 @@ def _cells(cascade: Cascade, node: LexborNode, state: State, markup: tuple[str, 
         style = cell.style
         if style.display != "table-cell" or not style.plain_text or style.refusal or cell.pseudo:
             return None
-        if siblings.looked_inside or not attributes.keys().isdisjoint(("colspan", "rowspan", "id")):
+        if siblings.looked_inside or not attributes.keys().isdisjoint(("colspan", "rowspan", "id", "lang")):
             return None
         styles.append(style)
     return Cells(tuple(styles), tuple(style.font for style in styles))

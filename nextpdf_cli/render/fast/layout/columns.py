@@ -89,7 +89,17 @@ def measure(table: Table, *, exact: bool = True) -> Measures:
 
 def _measure_plain(measures: Measures, plan: RowPlan, rows: list[Row]) -> None:
     by_column = zip(*[row.text_widths for row in rows], strict=True)
+    edges = plan.samples.get("edges") or plan.samples.setdefault(
+        "edges", _plain_edges(plan, rows[0].cell_styles)
+    )
+    mins, maxes = measures.mins, measures.maxes
     for column, (style, widths) in enumerate(zip(rows[0].cell_styles, by_column, strict=True)):
+        measures.occupied[column] = True
+        if edges[column] is not None and not measures.exact:
+            outer = max(widths) + edges[column]
+            if outer > mins[column]:
+                mins[column], maxes[column] = outer, max(outer, maxes[column])
+            continue
         borders = plan.cell_borders(column, 1)
         stated = None if style.width is None else intrinsic.stated_width(style, borders)
         narrowest = widest = max(widths)
@@ -106,7 +116,16 @@ def _measure_plain(measures: Measures, plan: RowPlan, rows: list[Row]) -> None:
             else intrinsic.with_edges(style, intrinsic.clamp(style, narrowest), borders)
         )
         measures.add(column, style, least, outer)
-        measures.occupied[column] = True
+
+
+def _plain_edges(plan: RowPlan, styles: Sequence[Style]) -> list[float | None]:
+    """For each cell that is as wide as its text and its edges, the width of those."""
+    edges: list[float | None] = []
+    for column, style in enumerate(styles):
+        is_free = (style.width, style.min_width, style.max_width) == (None, None, inf)
+        is_free = is_free and Percent not in (type(style.padding_left), type(style.padding_right))
+        edges.append(intrinsic.with_edges(style, 0.0, plan.cell_borders(column, 1)) if is_free else None)
+    return edges
 
 
 def _spread_spanning(measures: Measures, cells: list[Box], spacing: float) -> None:
@@ -139,16 +158,21 @@ def _total(measures: Measures, table: Table) -> None:
     style = table.style
     if table.column_count:
         measures.spacing = spacing_of(style)[0] * (1 + sum(measures.occupied))
+    narrowest = measures.spacing + sum(measures.mins)
+    widest = measures.spacing + (_widest_by_shares(measures) if any(measures.shares) else sum(measures.maxes))
+    stated = intrinsic.fixed(style.width)
+    measures.table_min = max(narrowest, intrinsic.clamp(style, narrowest if stated is None else stated))
+    measures.table_max = max(widest, intrinsic.clamp(style, widest if stated is None else stated))
+
+
+def _widest_by_shares(measures: Measures) -> float:
+    """The width at which each column's share of it is enough for its content."""
     pairs = list(zip(measures.maxes, measures.shares, strict=True))
     demands = [sum(measures.maxes), *(width * 100 / share for width, share in pairs if share)]
     rest, rest_share = sum(width for width, share in pairs if not share), 100 - sum(measures.shares)
     if rest:
         demands.append(rest * 100 / rest_share if rest_share else inf)
-    stated = intrinsic.fixed(style.width)
-    measures.table_min, measures.table_max = (
-        max(width, intrinsic.clamp(style, width if stated is None else stated))
-        for width in (measures.spacing + sum(measures.mins), measures.spacing + max(demands))
-    )
+    return max(demands)
 
 
 def _distribute(measures: Measures, widths: list[float], excess: float, among: Sequence[int]) -> None:
@@ -176,6 +200,13 @@ def column_widths(table: Table, sizes: Sizes, available: float) -> tuple[float, 
         measures = measure(table, exact=exact)
         width = min(available - sizes.sides, measures.table_max) if sizes.width is None else sizes.width
         room = max(width, measures.table_min) - measures.spacing
+        wanted = sum(measures.maxes)
+        if (
+            0 < wanted <= room
+            and width >= measures.table_min
+            and not any((*measures.shares, *measures.constrained))
+        ):
+            return room + measures.spacing, [widest * room / wanted for widest in measures.maxes]
         roomy = all(
             share * room / 100 >= least
             for share, least in zip(measures.shares, measures.mins, strict=True)

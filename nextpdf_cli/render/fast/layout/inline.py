@@ -78,10 +78,8 @@ def _skip_space(items: Sequence[Box], token: Token | None) -> Token | None:
 def _beside_floats(
     flow: Flow, box: Box, area: Area, y: float, token: Token | None, indent: float
 ) -> Fragment:
-    ruler = intrinsic.Ruler(True, intrinsic.fixed(box.style.text_indent) or 0.0)
-    ruler.add(box.children, box.style, token)
     bounds, height = (area.x, area.x + area.width), box.style.leading
-    room = floats.find_room(flow, *bounds, y, ruler.current if ruler.first is None else ruler.first, height)
+    room = floats.find_room(flow, *bounds, y, intrinsic.first_word_width(box, token), height)
     count = len(flow.floats)
     while True:
         line = _make_line(flow, box, area, room, token, indent)
@@ -113,7 +111,7 @@ def _make_line(
             right = left + high - low
         _align(line, left, right - left, rest is None or filler.ended_by_break)
     if flow.has_positioned:
-        _set_static_places(line)
+        _set_static_places(line, line, 0.0, 0.0)
     if filler.floats or filler.waiting_floats:
         _add_floats(flow, line, filler, area)
     return line
@@ -132,18 +130,16 @@ def _add_floats(flow: Flow, line: Fragment, filler: "wrapping.LineFiller", area:
     line.children = [*line.children, holder]
 
 
-def _set_static_places(line: Fragment) -> None:
-    for piece, dx, dy in line.descendants():
-        if piece.kind == PLACEHOLDER and not piece.children and piece.box in _inline_items(line.box):
-            if piece.style.was_inline:
-                piece.y = line.y - dy
-            else:
-                piece.x, piece.y = line.dx - dx, line.y + line.height - dy
-
-
-def _inline_items(box: Box) -> list[Box]:
-    nested = (item for child in box.children if child.kind == INLINE for item in _inline_items(child))
-    return [*box.children, *nested]
+def _set_static_places(line: Fragment, holder: Fragment, dx: float, dy: float) -> None:
+    """An absolute box that was inline stands where it is in the line, and any other below the line."""
+    dx, dy = dx + holder.dx, dy + holder.dy
+    for piece in holder.children:
+        if piece.kind == INLINE:
+            _set_static_places(line, piece, dx, dy)
+        elif piece.kind == PLACEHOLDER and piece.style.was_inline:
+            piece.y = line.y - dy
+        elif piece.kind == PLACEHOLDER:
+            piece.x, piece.y = line.dx - dx, line.y + line.height - dy
 
 
 def _is_empty(pieces: Sequence[Fragment]) -> bool:

@@ -65,6 +65,13 @@ def _measure(box: Box, narrowest: bool) -> float:
     return sum(widths) if box.kind == FLEX and in_one_row else max(widths, default=0.0)
 
 
+def first_word_width(box: Box, token: Token | None) -> float:
+    """The least room that the line beginning at `token` needs."""
+    ruler = Ruler(True, fixed(box.style.text_indent) or 0.0, only_first=True)
+    ruler.add(box.children, box.style, token)
+    return ruler.current if ruler.first is None else ruler.first
+
+
 def _takes_room(box: Box) -> bool:
     return not box.style.absolute and box.kind != RUNNING
 
@@ -123,8 +130,8 @@ def _image_width(box: Box, narrowest: bool) -> float:
 class Ruler:
     """Measures inline content, breaking it wherever it may break or only where it must."""
 
-    def __init__(self, narrowest: bool, indent: float) -> None:
-        self._narrowest = narrowest
+    def __init__(self, narrowest: bool, indent: float, only_first: bool = False) -> None:
+        self._narrowest, self._only_first = narrowest, only_first
         self._at_start = True
         self.current = indent
         self.widest = self.trailing = 0.0
@@ -132,7 +139,10 @@ class Ruler:
 
     def add(self, items: Sequence[Box], parent: Style, token: Token | None) -> None:
         start, inner = token or (0, None)
-        for item in items[start:] if start else items:
+        for index in range(start, len(items)):
+            item = items[index]
+            if self._only_first and self.first is not None:
+                return
             if isinstance(item, Text):
                 self._text(item, inner or 0)
             elif item.kind == BREAK:

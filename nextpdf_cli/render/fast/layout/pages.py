@@ -9,7 +9,7 @@ from nextpdf_cli.render import limits
 
 from ..boxes.build import Builder
 from ..boxes.model import BLOCK, Box, Running
-from ..style.cascade import Cascade
+from ..style.document import Stylesheets
 from ..style.page import PageStyle, page_style
 from ..style.properties import Part
 from . import block, floats, margins, positioned
@@ -47,7 +47,7 @@ def page_frames(style: PageStyle) -> tuple[Rectangle, Rectangle]:
     return body, (left, top, width - left - right, height - top - bottom)
 
 
-def lay_out(root: Box, cascade: Cascade, builder: Builder, html_size: int) -> list[Page]:
+def lay_out(root: Box, sheets: Stylesheets, builder: Builder, html_size: int) -> list[Page]:
     flow = Flow(builder.has_positioned, html_size)
     pages: list[Page] = []
     fixed: list[tuple[int, Fragment]] = []
@@ -55,7 +55,7 @@ def lay_out(root: Box, cascade: Cascade, builder: Builder, html_size: int) -> li
     split_floats: list[Fragment] = []
     while not pages or resume is not None:
         limits.check_pages(len(pages) + 1)
-        style = page_style(cascade, root.style, len(pages) + 1)
+        style = page_style(sheets, root.style, len(pages) + 1)
         body, content = page_frames(style)
         fragment = _fill_page(flow, root, content, resume, split_floats)
         if flow.has_positioned:

@@ -14,6 +14,7 @@ from . import block, floats, intrinsic
 from .fragments import PLACEHOLDER, Area, Flow, Fragment, Run, Token
 from .sizes import sizes_of
 
+LONG_WORD_CHARS = 500
 # Lines break around an image or inline block as they do around an ideograph.
 _ATOM = "\u2e80"
 # What was placed, where the rest goes on, and the first and last character of it.
@@ -33,6 +34,11 @@ def split_text(
     first = bisect_right(ends, start)
     before, skipped = (ends[first - 1], widths[first - 1]) if first else (0, 0.0)
     if before < start:
+        if style.splits_words and style.wraps and ends[first] - start > LONG_WORD_CHARS:
+            # Measuring all of such a word again for each of its lines would take quadratic time.
+            run, rest = _split_word(box, start, x, room)
+            if rest and rest < ends[first]:
+                return run, rest
         skipped += style.font.width(text[before:start])
     last = len(ends) - 1
     if style.wraps:

@@ -37,16 +37,16 @@ class Embedded:
     def __init__(self, typeface: Typeface, number: int) -> None:
         self.typeface = typeface
         self.name = f"/F{number}"
-        self._extra: dict[str, int] = {}
+        self.extra: dict[str, int] = {}
 
     def encode(self, character: str) -> tuple[str, str]:
         """For a character outside the fixed subset: the name of its subset, and its code there."""
-        subset, at = divmod(self._extra.setdefault(character, len(self._extra)), len(_CODES))
+        subset, at = divmod(self.extra.setdefault(character, len(self.extra)), len(_CODES))
         return f"{self.name}.{subset}", _ESCAPES.get(_CODES[at]) or chr(_CODES[at])
 
     def subsets(self) -> dict[str, Subset]:
         subsets = {self.name: _fixed_subset(self.typeface)}
-        extra = "".join(self._extra)
+        extra = "".join(self.extra)
         for number, start in enumerate(range(0, len(extra), len(_CODES))):
             subsets[f"{self.name}.{number}"] = _extra_subset(
                 self.typeface, extra[start : start + len(_CODES)]

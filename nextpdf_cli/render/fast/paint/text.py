@@ -109,17 +109,18 @@ class TextPainter:
         inside = original.x + dx >= 0 and original.x + original.width + dx <= self.paper[0]
         inside = inside and top >= 0 and top + row.height <= self.paper[1]
         current, add = out.pen, out.operators.append
+        last_baseline, y = None, ""
         for column, x, room, share, baseline, (select, encoder) in slots:
             text = texts[column]
             x += dx + (room - widths[column]) * share
             if not inside:
-                self._check_on_paper(
-                    text, x, top + baseline, widths[column], box.cell_styles[column].font_size, clip
-                )
+                size = box.cell_styles[column].font_size
+                self._check_on_paper(text, x, top + baseline, widths[column], size, clip)
+            if baseline != last_baseline:
+                last_baseline, y = baseline, f"{-top - baseline:.3f}"
             if select != current:
                 add(current := select)
-            shown = encoder.encode(text) if needs_encoding(text) else text
-            add(f"BT {x:.3f} {-top - baseline:.3f} Td({shown})Tj ET\n")
+            add(f"BT {x:.2f} {y} Td({encoder.encode(text) if needs_encoding(text) else text})Tj ET\n")
         out.pen = current
 
     def _find_slots(self, row: Fragment) -> list[Slot]:

@@ -64,6 +64,7 @@ class Fonts(NamedTuple):
 
 class Cascade:
     def __init__(self, defaults: Sequence[Sheet], hint: Sheet, author: Sequence[Sheet], fonts: Fonts) -> None:
+        self.defaults = defaults
         self.sheets = [*defaults, hint, *author]
         origins = [_BROWSER] * len(defaults) + [_HINT] + [_AUTHOR] * len(author)
         self._ranks = {
@@ -77,9 +78,6 @@ class Cascade:
         self._styles: dict[tuple[object, ...], Style] = {}
         self.size = 0
         self.top = State(root_parent(self._find_font), NOTHING, NOTHING, None)
-
-    def origin(self, sheet: Sheet) -> int:
-        return self._ranks[sheet][0]
 
     def choice(
         self, parent: State, beside: Pending, tag: str, attributes: Mapping[str, str | None]

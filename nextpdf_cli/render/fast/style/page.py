@@ -1,12 +1,14 @@
 """The styles of a page and of its margin boxes (CSS Paged Media 3)."""
 
+from functools import cache
 from typing import NamedTuple
 
 from nextpdf_cli.errors import HandOver
 
-from .cascade import Cascade, winners
+from .cascade import winners
 from .computed import Style, compute
-from .declarations import parse_block
+from .declarations import Declaration, parse_block
+from .document import Stylesheets
 
 # Each margin box, with how it aligns its content across and down.
 MARGIN_BOXES = {
@@ -17,34 +19,42 @@ MARGIN_BOXES = {
 }
 
 
+_OWN_CONTEXT = parse_block("display: flow-root")[0].value
+
+
+@cache
+def _defaults(across: str, down: str) -> list[Declaration]:
+    return parse_block(f"text-align: {across}; vertical-align: {down}")
+
+
 class PageStyle(NamedTuple):
     page: Style
     margin_boxes: dict[str, Style]
 
 
-def page_style(cascade: Cascade, root: Style, number: int) -> PageStyle:
+def page_style(sheets: Stylesheets, root: Style, number: int) -> PageStyle:
     facts = frozenset(("right" if number % 2 else "left", "first" if number == 1 else ""))
-    known: PageStyle | None = root.memo.get(facts)
+    known: PageStyle | None = root.memo.get((facts, sheets.paged))
     if known:
         return known
-    ranked = [(cascade.origin(sheet), rule) for sheet in cascade.sheets for rule in sheet.page_rules]
+    origins = enumerate((sheets.cascade.defaults, sheets.paged))
+    ranked = [(origin, rule) for origin, group in origins for sheet in group for rule in sheet.page_rules]
     ranked.sort(key=lambda pair: (pair[0], pair[1].specificity))
     rules = [rule for _, rule in ranked if rule.conditions <= facts]
     page = compute(root, winners(rule.block.declarations for rule in rules if not rule.margin_box))
     boxes = {}
     for name, (across, down) in MARGIN_BOXES.items():
         if blocks := [rule.block.declarations for rule in rules if rule.margin_box == name]:
-            defaults = parse_block(f"text-align: {across}; vertical-align: {down}")
-            style = compute(page, winners([defaults, *blocks]))
+            style = compute(page, {**winners([_defaults(across, down), *blocks]), "display": _OWN_CONTEXT})
             if style.content or style.refusal:
-                boxes[name] = style.but(display="flow-root")
+                boxes[name] = style
     for style in (page, *boxes.values()):
         _check(style)
     if any(page.border_widths) or (page.width, page.height, page.min_width, page.min_height) != (None,) * 4:
         raise HandOver("a border, width or height on @page")
     if any(rule.margin_box == "note-area" for rule in rules):
         raise HandOver("CSS @note-area")
-    return PageStyle(*root.remember(facts, PageStyle(page, boxes)))
+    return PageStyle(*root.remember((facts, sheets.paged), PageStyle(page, boxes)))
 
 
 def _check(style: Style) -> None:

@@ -1,6 +1,7 @@
 """The text of a stylesheet to its rules for print."""
 
-from collections import defaultdict
+import re
+from collections import OrderedDict, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -14,6 +15,13 @@ from .properties import font_family, font_weight
 from .selectors import Compound, parse_selectors
 from .values import Invalid, Token, Tokens, Units, significant, split_commas, word
 
+MAX_CACHED_SHEETS = 128
+MAX_CACHED_CSS_CHARS = 2 << 20
+MAX_SPLIT_CHARS = 50_000
+_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.S)
+_STRUCTURE = re.compile(
+    rf"""{_COMMENT.pattern}|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\\.|[{{}}]|@page\b""", re.S | re.I
+)
 _PSEUDO_ELEMENTS = (
     None, "before", "after", "marker", "first-line", "first-letter",
     "footnote-call", "footnote-marker", "note-call", "note-marker", "note-callback",
@@ -67,7 +75,41 @@ class Sheet:
     rule_count: int = 0
 
 
-@lru_cache(maxsize=32)
+_sheets: OrderedDict[str | bytes, Sheet] = OrderedDict()
+
+
+def sheet_of(css: str | bytes) -> Sheet:
+    sheet = _sheets[css] = _sheets.pop(css) if css in _sheets else parse_sheet(css)
+    while len(_sheets) > MAX_CACHED_SHEETS or (
+        len(_sheets) > 8 and sum(map(len, _sheets)) > MAX_CACHED_CSS_CHARS
+    ):
+        _sheets.popitem(last=False)
+    return sheet
+
+
+@lru_cache(maxsize=16)
+def split_page_rules(css: str) -> tuple[str, str]:
+    """The sheet without its @page rules, and those. Templates often put a job's data in them."""
+    if "@page" not in css or "@import" in css or len(css) > MAX_SPLIT_CHARS:
+        return css, ""
+    rest, pages, depth, start, last_end = "", "", 0, None, 0
+    for token in _STRUCTURE.finditer(css):
+        if token[0].lower() == "@page":
+            if depth or _COMMENT.sub("", css[last_end : token.start()]).strip():
+                return css, ""
+            start = token.start()
+        depth += (token[0] == "{") - (token[0] == "}")
+        if token[0] == "}" and depth == 0:
+            rest += css[last_end : token.end()] if start is None else ""
+            pages += "" if start is None else css[start : token.end()]
+            start, last_end = None, token.end()
+    return (rest + css[last_end:], pages) if depth == 0 and start is None else (css, "")
+
+
+def without_strings(css: str) -> str:
+    return _STRUCTURE.sub(lambda token: "''" if token[0][0] in "'\"" else token[0], css)
+
+
 def parse_sheet(css: str | bytes) -> Sheet:
     options = {"skip_comments": True, "skip_whitespace": True}
     if isinstance(css, bytes):

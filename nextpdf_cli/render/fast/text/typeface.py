@@ -1,7 +1,7 @@
 """A TrueType face as ReportLab reads it: its metrics, and subsets of it without hinting."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from struct import pack, unpack_from
@@ -15,6 +15,14 @@ _USE_TYPO_METRICS = 0x80
 _WORD_ARGUMENTS, _MORE_COMPONENTS, _HAS_INSTRUCTIONS = 0x01, 0x20, 0x100
 _TRANSFORM_BYTES = {0x08: 2, 0x40: 4, 0x80: 8}
 NARROW_SPACE = "\u202f"
+# Languages for which fonts draw some letters differently: OpenType's tag, and the letters.
+_LOCAL_FORMS = {
+    "bg": (b"BGR ", "ДЛФвгджзийклптцшщьъю"),
+    "mk": (b"MKD ", "бгдптш"),
+    "sr": (b"SRB ", "бгдптш"),
+    "pl": (b"PLK ", "ĆŃÓŚŹćńóśź"),
+    "ro": (b"ROM ", "ŞşŢţ"),
+}
 
 
 class Typeface:
@@ -46,6 +54,10 @@ class Typeface:
         self.strike_height: float = strike[1] / units
         x = self._outline(self.glyphs["x"][0]) if "x" in self.glyphs else b""
         self.x_height: float = unpack_from(">h", x, 8)[0] / units if x else 0.5
+        substitutions = file.get_table("GSUB") if "GSUB" in file.table else b""
+        self.local_forms = {
+            name: letters for name, (tag, letters) in _LOCAL_FORMS.items() if tag in substitutions
+        }
         self.even_digits = len({self.glyphs[digit][1] for digit in "0123456789" if digit in self.glyphs}) < 2
 
     def subset(self, characters: Sequence[str]) -> bytes:
@@ -102,6 +114,12 @@ class Typeface:
             )
             at += size
         return result
+
+
+def check_letter_forms(typeface: Typeface, shown: Collection[str], languages: Iterable[str]) -> None:
+    for language in languages:
+        if any(letter in shown for letter in typeface.local_forms.get(language, "")):
+            raise HandOver("letters that the font draws differently in this language")
 
 
 @lru_cache(maxsize=48)
