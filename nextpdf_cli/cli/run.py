@@ -41,7 +41,7 @@ def run(sources: Sources, spools: Spools = None) -> None:
     with _refusal_in_metrics(run_id, settings):
         if sources.flags.get("expect", 0) is None:
             raise UsageError("--expect is empty, as an unset variable would leave it. Give a number.")
-        if settings.target or not settings.run_id:
+        if settings.target or not settings.run_id or settings.no_crash_safe:
             target_of(settings)
         check_spools(spools)
         try:
@@ -50,6 +50,11 @@ def run(sources: Sources, spools: Spools = None) -> None:
         except Stop as stop:
             raise typer.Exit(report(Summary(run_id=run_id, settings=settings, stop=stop))) from None
         with database:
+            if not settings.target and not runs.find(database, run_id):
+                raise UsageError(
+                    f"There is no run {run_id} in the state folder {settings.state_dir}. "
+                    "A new run needs --target; to continue one, give its --state-dir."
+                )
             _process(database, run_id, sources, spools, announce=not settings.run_id)
 
 

@@ -108,3 +108,10 @@ def test_another_input_comes_with_the_command_that_shows_the_first(nextpdf):
 @pytest.mark.parametrize("words", [("--json", "checkpoint", "list"), ("dlq", "--state-dir=x", "list")])
 def test_an_option_before_its_subcommand_is_told_where_to_go(nextpdf, words):
     assert "Options follow the subcommand" in nextpdf(*words, code=2).stderr
+
+
+def test_a_run_id_without_a_target_names_the_folder_searched(nextpdf):
+    refusal = nextpdf("run", nextpdf.spool(jobs(1)), "--run-id", "r", code=2).stderr
+    assert str(nextpdf.state) in refusal
+    assert "--target" in refusal
+    assert not nextpdf.state.exists()

@@ -68,6 +68,7 @@ def test_gzip_without_its_end_is_cut_off(tmp_path):
         (b"[" + CLEAN.rstrip().replace(b"\n", b",\n") + b"]", "JSON array"),
         (json.dumps(jobs(1)[0], indent=2).encode(), "pretty-printed"),
         (b"job_id,output\r\n1,a.pdf\r\n", "CSV"),
+        (b"job_id|output\n1|a.pdf\n", "CSV"),
         (b'"id";"file"\n1;a.pdf\n', "CSV"),
         (CLEAN.decode().encode("utf-16"), "UTF-16"),
         (CLEAN.decode().encode("utf-16-be"), "UTF-16"),
