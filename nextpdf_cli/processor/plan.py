@@ -117,7 +117,8 @@ class Planner:
                 return Outcome(job.line, request, Status.SKIPPED)
             return _mismatch(job)
         if claim := self._claimed_marks.get(request.mark):
-            if claim[0] == request.fingerprint:
+            # In a redrive, equal requests may differ in what they are allowed to replace.
+            if claim[0] == request.fingerprint and claim[1] not in self._facts.superseded:
                 return Twin(job, claim[1])
             raise _MustWait
         if self._first_stored(job, [entry for entry in others if self._holds_key_against(entry, job)]):

@@ -16,6 +16,11 @@ def test_random_stories_keep_the_promises(first, tmp_path):
     assert min(tally[what] for what in ("crashes", "reuses", "skipped", "SPEC-COMMIT-409")) > 0
 
 
+@pytest.mark.parametrize("seed", [9850, 11548])
+def test_rare_stories_that_once_failed(seed, tmp_path):
+    simulate(seed, tmp_path)
+
+
 def test_a_seed_replays_its_story(tmp_path):
     for seed in range(9):
         assert simulate(seed, tmp_path) == simulate(seed, tmp_path)
