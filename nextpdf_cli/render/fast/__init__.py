@@ -59,8 +59,8 @@ def _body(root: Box, builder: Builder) -> Box | None:
         builder.body_style.clips or (body is None and builder.body_style.has_background)
     ):
         raise HandOver("overflow on the body, or a background on a body that is not a block")
-    if any(box and box.style.box_shadow for box in (root, body)):
-        raise HandOver("a box-shadow on the root or the body")
+    if any(box and (box.style.box_shadow or box.style.transform) for box in (root, body)):
+        raise HandOver("a box-shadow or a transform on the root or the body")
     return body
 
 

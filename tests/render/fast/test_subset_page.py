@@ -44,7 +44,7 @@ def test_no_property_that_weasyprint_reads_is_overlooked():
     # Each only refines a feature that is handed over, or needs a prefix that is.
     refinements = re.compile(
         r"background-(attachment|origin|position|repeat|size)|(border-image|mask-border|hyphenate|footnote)-.*"
-        r"|column-(fill|span|rule.*)|grid.*|justify-(items|self)|outline-.*|transform-origin|tab-size|quotes"
+        r"|column-(fill|span|rule.*)|grid.*|justify-(items|self)|outline-.*|tab-size|quotes"
         r"|color-scheme|anchor|lang"
     )
     unknown = {*PROPERTIES, *EXPANDERS} - {*LONGHANDS, *HANDED_OVER, *SHORTHANDS, *LOGICAL}

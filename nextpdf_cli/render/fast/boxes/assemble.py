@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import groupby
+from operator import attrgetter
 
 from nextpdf_cli.errors import HandOver
 
@@ -28,6 +29,10 @@ from .model import (
 
 _TABLE_PARTS = (GROUP, ROW, CELL, COLUMN)
 _ROW_GROUPS = ("table-row-group", "table-header-group", "table-footer-group")
+_PART_DISPLAYS = frozenset(
+    (*_ROW_GROUPS, "table-row", "table-cell", "table-column", "table-column-group", "table-caption")
+)
+_display = attrgetter("style.display")
 HOLDERS_OF_CELLS = ("table", "table-row", *_ROW_GROUPS)
 
 
@@ -97,8 +102,8 @@ def _inline(style: Style, children: list[Box]) -> Box:
             box.holds_blocks |= child.holds_blocks or (not child.inline_level and child.style.in_flow)
             if child.style.floated or _is_part(child):
                 raise HandOver("a float or a table part inside an inline element")
-    if style.clips:
-        raise HandOver("overflow on an inline element")
+    if style.clips or style.transform:
+        raise HandOver("overflow or a transform on an inline element")
     return box
 
 
@@ -125,7 +130,9 @@ def _around_blocks(box: Box) -> list[Box]:
     return parts
 
 
-def _without_inner_blocks(children: Sequence[Box]) -> list[Box]:
+def _without_inner_blocks(children: Sequence[Box]) -> Sequence[Box]:
+    if not any(map(attrgetter("holds_blocks"), children)):
+        return children
     return [
         part for child in children for part in (_around_blocks(child) if child.holds_blocks else (child,))
     ]
@@ -171,7 +178,7 @@ def _wrap(
 
 
 def _with_tables(style: Style, children: list[Box]) -> list[Box]:
-    if not any(map(_is_part, children)):
+    if _PART_DISPLAYS.isdisjoint(map(_display, children)) or not any(map(_is_part, children)):
         return children
     parts = [box for box in children if not _is_space(box)]
     if any(box.inline_level for box in parts):

@@ -12,8 +12,8 @@ from nextpdf_cli.render.source import HtmlSource
 
 from ..style.cascade import Cascade, State
 from ..style.computed import Style
+from ..style.generated import Part
 from ..style.hints import integer
-from ..style.properties import Part
 from .assemble import HOLDERS_OF_CELLS, assemble
 from .content import Counters, counter_text, marker_text, transform
 from .images import image_of
@@ -194,7 +194,13 @@ class Builder:
             raise HandOver("hidden text that no font can show") from None
 
     def _line_break(self, style: Style, state: State | None = None) -> Box:
-        if style.display != "inline" or style.decorated or not style.in_flow or (state and state.pseudo):
+        if (
+            style.display != "inline"
+            or style.decorated
+            or style.transform
+            or not style.in_flow
+            or (state and state.pseudo)
+        ):
             raise HandOver("a styled <br>")
         box = Box(BREAK, style)
         box.inline_level = True

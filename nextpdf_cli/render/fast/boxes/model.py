@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, count, repeat
+from operator import add
 from typing import TYPE_CHECKING, Any
 
 from ..style.computed import AUTO, Style, Widths
@@ -92,9 +93,9 @@ class Text(Box):
         if ends_in_space:
             words.pop()
         space = font.words[" "]
-        stops = list(accumulate([len(word) + 1 for word in words]))
-        widths = list(accumulate([width + space for width in map(font.words.__getitem__, words)]))
-        inked = [width - space for width in widths]
+        stops = list(map(add, accumulate(map(len, words)), count(1)))
+        inked = list(map(add, accumulate(map(font.words.__getitem__, words)), count(0.0, space)))
+        widths = list(map(add, inked, repeat(space)))
         if not ends_in_space:
             stops[-1], widths[-1] = len(self.text), inked[-1]
         return stops, widths, inked

@@ -108,10 +108,10 @@ def fill(
     elif box.kind == FLEX:
         fragment.y += gap.size()
         flex.fill_flex(flow, fragment, sizes, inner, page_is_empty)
-    elif box.has_lines and resume is None and _fill_whole_lines(flow, fragment, sizes, inner, gap):
-        pass
-    elif not _fill_flow(flow, fragment, sizes, inner, gap, resume, page_is_empty):
-        return None
+    else:
+        is_done = box.has_lines and resume is None and _fill_whole_lines(flow, fragment, sizes, inner, gap)
+        if not is_done and not _fill_flow(flow, fragment, sizes, inner, gap, resume, page_is_empty):
+            return None
     if flow.has_positioned:
         if box.style.relative:
             x, top, width, height = positioned.padding_box(fragment)

@@ -20,8 +20,11 @@ Token = tuple[int, Any]
 class Gap:
     """Vertical margins that touch, and so collapse into one."""
 
-    most = least = 0.0
-    used = False
+    __slots__ = ("least", "most", "used")
+
+    def __init__(self) -> None:
+        self.most = self.least = 0.0
+        self.used = False
 
     def add(self, margin: float) -> None:
         self.used = True

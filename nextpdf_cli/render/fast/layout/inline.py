@@ -168,7 +168,10 @@ def _align(line: Fragment, left: float, available: float, is_last: bool) -> None
     if align != "justify":
         line.dx += spare * ALIGNMENTS[align]
     elif style.collapses_spaces and (spaces := _count_spaces(line.children)):
-        _justify(line.children, spare / spaces)
+        if isinstance(last, Run) and len(line.children) == 1:
+            last.word_spacing, last.width = spare / spaces, last.width + spare
+        else:
+            _justify(line.children, spare / spaces)
 
 
 def _drop_last_space(line: Fragment) -> None:

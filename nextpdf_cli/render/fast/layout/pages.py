@@ -10,8 +10,8 @@ from nextpdf_cli.render import limits
 from ..boxes.build import Builder
 from ..boxes.model import BLOCK, Box, Running
 from ..style.document import Stylesheets
+from ..style.generated import Part
 from ..style.page import PageStyle, page_style
-from ..style.properties import Part
 from . import block, floats, margins, positioned
 from .fragments import LINE, PLACEHOLDER, Area, Flow, Fragment, Gap, Run, Token
 from .positioned import Rectangle

@@ -154,8 +154,12 @@ def _has_percent(style: Style) -> bool:
 
 
 def _sample(flow: Flow, grid: Grid, like: Row, filled: tuple[bool, ...]) -> Fragment:
-    """A row of the same kind with a blank for each text, laid out in the general way."""
+    """A row of the same kind with one character for each text, laid out in the general way."""
     row = Row(like.style)
-    row.plan, row.cell_styles, row.texts = like.plan, like.cell_styles, ["\xa0" * one for one in filled]
+    row.plan, row.cell_styles, row.texts = (
+        like.plan,
+        like.cell_styles,
+        [text[:1] for text in like.texts or ()],
+    )
     wide = Grid([0.0] * len(filled), [MAX_LENGTH_PX] * len(filled), grid.width, grid.height)
     return RowPlacer(flow, wide, inf).place(row, 0, 0.0, None, False)

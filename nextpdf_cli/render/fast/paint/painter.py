@@ -10,7 +10,9 @@ from .decorations import background, border_box, borders
 from .shapes import Shape, filled, opacity, point, rectangle
 from .tables import table_decorations
 from .text import Edges, Foreground, TextPainter, overlap
+from .transforms import transformation
 
+_WITHOUT_INK = (LINE, PLACEHOLDER)
 _NOWHERE: Edges = (0.0, 0.0, 0.0, 0.0)
 # Finished layers that wait for their stacking context, each with its z-index.
 Stacked = list[tuple[int, str]]
@@ -63,11 +65,12 @@ class Painter:
     ) -> str:
         """A box that is painted as a whole. Unless it is a stacking context, it has `outer` for one."""
         style, clipping = fragment.style, ""
+        matrix = transformation(fragment, dx, dy, self._page.size) if style.transform else ""
         if style.clips and (fragment.kind != IMAGE or style.radii or style.object_fit != "fill"):
             shape = border_box(fragment, dx, dy).inset(fragment.borders)
             clip = overlap((shape.x, shape.y, shape.x + shape.width, shape.y + shape.height), clip)
             clipping = f"{shape.path()}W n "
-        layer = Layer([] if outer is None else outer, clip if style.opacity else _NOWHERE)
+        layer = Layer([] if outer is None else outer, clip if style.opacity and not matrix else _NOWHERE)
         own = self._decorations(fragment, dx, dy) if style.decorated else ""
         self._content(fragment, dx, dy, layer)
         inside = [*layer.backgrounds, *layer.floats, *layer.foreground.operators]
@@ -76,6 +79,8 @@ class Painter:
             below = [operators for z_index, operators in layer.stacked if z_index < 0]
             inside = [*below, *inside, *(operators for _, operators in layer.stacked[len(below) :])]
         operators = f"{own}q {clipping}{''.join(inside)}Q\n"
+        if matrix:
+            operators = f"q {matrix}{operators}Q\n"
         if style.opacity == 1:
             return operators
         self.groups.append((operators, self._page.size))
@@ -97,7 +102,7 @@ class Painter:
             kind = child.kind
             if type(child) is Run:
                 self.text.run(child, child.x + dx, child.y + dy, layer.foreground, layer.clip)
-            elif kind in (LINE, PLACEHOLDER):
+            elif kind in _WITHOUT_INK:
                 self._children(child, dx + child.dx, dy + child.dy, layer)
             elif type(child) is RowCopy:
                 self.text.row(child, dx, dy, layer.foreground, layer.clip)

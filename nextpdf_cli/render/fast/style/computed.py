@@ -8,7 +8,9 @@ from nextpdf_cli.errors import HandOver, JobError
 
 from ..text.font import Font
 from .declarations import Deferred, Refusal, Value, refusal, resolve
-from .properties import CORNERS, HANDED_OVER, INHERITED, LONGHANDS, SIDES, Part, Shadow
+from .generated import Part
+from .properties import CORNERS, HANDED_OVER, INHERITED, LONGHANDS, SIDES, Shadow
+from .transforms import Step
 from .values import BLACK, TRANSPARENT, Color, Length, Percent, Tokens, Units, Unsupported
 
 AUTO, AVOID, FORCE = range(3)
@@ -103,6 +105,8 @@ class Initial:
     text_decoration_style = "solid"
     text_indent: Length = 0.0
     text_transform = "none"
+    transform: tuple[Step, ...] = ()
+    transform_origin: tuple[Length, Length] = (Percent(50.0), Percent(50.0))
     vertical_align: str | float = "baseline"
     visibility = "visible"
     z_index: int | None = None
@@ -118,7 +122,7 @@ _PASSED_ON = (
 # What a table gives to the box that wraps it and its captions.
 _OF_WRAPPER = (
     *SIDES, *(f"margin_{side}" for side in SIDES), "break_after", "break_before", "clear", "float_side",
-    "opacity", "overflow", "position", "vertical_align", "z_index",
+    "opacity", "overflow", "position", "transform", "transform_origin", "vertical_align", "z_index",
 )  # fmt: skip
 _BOLDER = dict.fromkeys((100, 200, 300), 400) | {400: 700, 500: 700}
 _LIGHTER = dict.fromkeys((600, 700), 400) | {800: 700, 900: 700}
@@ -185,6 +189,7 @@ class Style(Initial):
         self.isolated = (
             self.opacity < 1 or self.clips or (self.position != "static" and self.z_index is not None)
         )
+        self.isolated = self.isolated or bool(self.transform)
         self.layered = self.isolated or self.position != "static" or self.floated
         self.own_context = self.floated or self.absolute or self.clips or self.display in _OWN_CONTEXT
         self.before, self.after, self.inside = (

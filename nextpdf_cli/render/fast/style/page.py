@@ -60,5 +60,5 @@ def page_style(sheets: Stylesheets, root: Style, number: int) -> PageStyle:
 def _check(style: Style) -> None:
     if style.refusal:
         raise HandOver(style.refusal)
-    if style.counts or not style.in_flow or style.relative:
-        raise HandOver("counters or positioning in @page")
+    if style.counts or not style.in_flow or style.relative or style.transform:
+        raise HandOver("counters, positioning or a transform in @page")

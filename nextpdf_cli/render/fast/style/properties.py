@@ -3,6 +3,8 @@
 from math import inf
 from typing import NamedTuple
 
+from .generated import content, counters, list_style_type, string_set
+from .transforms import transform, transform_origin
 from .values import (
     PIXELS,
     Color,
@@ -10,7 +12,6 @@ from .values import (
     Length,
     Parser,
     Percent,
-    Token,
     Tokens,
     Units,
     Unsupported,
@@ -21,7 +22,6 @@ from .values import (
     length,
     lengths,
     number,
-    significant,
     single,
     split_commas,
     word,
@@ -33,10 +33,6 @@ FONT_SIZES = {
     "xx-small": 9.6, "x-small": 12.0, "small": 16 * 8 / 9, "medium": 16.0,
     "large": 19.2, "x-large": 24.0, "xx-large": 32.0,
 }  # fmt: skip
-COUNTER_STYLES = (
-    "none", "disc", "circle", "square", "decimal", "decimal-leading-zero",
-    "lower-alpha", "lower-latin", "upper-alpha", "upper-latin", "lower-roman", "upper-roman",
-)  # fmt: skip
 PAPER_MM = {
     "a3": (297, 420), "a4": (210, 297), "a5": (148, 210), "a6": (105, 148), "a7": (74, 105),
     "b4": (250, 353), "b5": (176, 250), "letter": (215.9, 279.4), "legal": (215.9, 355.6),
@@ -51,15 +47,6 @@ class Shadow(NamedTuple):
     spread: float
     color: Color | None
     inset: bool
-
-
-class Part(NamedTuple):
-    """One part of a `content` value: a string, or a function with its name and option."""
-
-    kind: str
-    value: str = ""
-    option: str = ""
-    separator: str = ""
 
 
 def font_size(tokens: Tokens, units: Units) -> float:
@@ -180,74 +167,6 @@ def box_shadow(tokens: Tokens, units: Units) -> tuple[Shadow, ...]:
     return tuple(shadows)
 
 
-def content(tokens: Tokens, _: Units) -> tuple[Part, ...] | None:
-    if len(tokens) == 1 and word(tokens[0]) in ("normal", "none"):
-        return None if word(tokens[0]) == "normal" else ()
-    return tuple(map(_part, tokens))
-
-
-def _part(token: Token) -> Part:
-    if token.type == "string":
-        return Part("text", token.value)
-    if token.type != "function":
-        raise Unsupported
-    name = token.lower_name
-    arguments = [argument for argument in significant(token.arguments) if argument != ","]
-    if name == "content" and [word(argument) for argument in arguments] in ([], ["text"]):
-        return Part("content")
-    separator = ""
-    if name == "counters" and len(arguments) > 1 and arguments[1].type == "string":
-        separator = arguments.pop(1).value
-    if name not in _PART_OPTIONS or not 1 <= len(arguments) <= 2 or not all(map(word, arguments)):
-        raise Unsupported
-    option = word(arguments[1]) if arguments[1:] else _PART_OPTIONS[name][0]
-    if option not in _PART_OPTIONS[name]:
-        raise Unsupported
-    return Part(name, arguments[0].value, option, separator)
-
-
-_PART_OPTIONS = {
-    "attr": ("",),
-    "counter": ("decimal", *COUNTER_STYLES),
-    "counters": ("decimal", *COUNTER_STYLES),
-    "string": ("first", "last", "first-except"),
-    "element": ("first", "last", "first-except"),
-}
-
-
-def string_set(tokens: Tokens, _: Units) -> tuple[tuple[str, tuple[Part, ...]], ...]:
-    if len(tokens) == 1 and word(tokens[0]) == "none":
-        return ()
-    parts = split_commas(tokens)
-    if not all(len(part) > 1 and word(part[0]) for part in parts):
-        raise Invalid
-    return tuple((part[0].value, tuple(map(_part, part[1:]))) for part in parts)
-
-
-def counters(default: int) -> Parser:
-    def parse(tokens: Tokens, _: Units) -> tuple[tuple[str, int], ...]:
-        changes: list[tuple[str, int]] = []
-        for token in tokens:
-            if word(token) not in ("", "none"):
-                changes.append((token.value, default))
-            elif changes and token.type == "number" and token.int_value is not None:
-                changes[-1] = (changes[-1][0], token.int_value)
-            elif len(tokens) > 1 or word(token) != "none":
-                raise Invalid
-        return tuple(changes)
-
-    return parse
-
-
-def list_style_type(tokens: Tokens, _: Units) -> Part:
-    token = single(tokens)
-    if token.type == "string":
-        return Part("text", token.value)
-    if word(token) and token.value in COUNTER_STYLES:
-        return Part("counter", "list-item", token.value)
-    raise Unsupported
-
-
 def page_size(tokens: Tokens, units: Units) -> tuple[float, float]:
     names = [word(token) for token in tokens]
     if not any(names):
@@ -354,6 +273,8 @@ LONGHANDS: dict[str, Parser] = {
     "text-decoration-color": color,
     "text-decoration-line": decoration_line,
     "text-decoration-style": keywords("solid double dotted dashed", "wavy"),
+    "transform": transform,
+    "transform-origin": transform_origin,
     "vertical-align": vertical_align,
     "z-index": integers(-inf, auto=None),
 }
@@ -365,7 +286,7 @@ HANDED_OVER: dict[str, str] = {
         (
             "appearance", "background-image", "block-ellipsis", "border-image", "border-image-source",
             "line-clamp", "list-style-image", "marks", "mask-border", "mask-border-source", "max-lines",
-            "outline-style", "transform", "font-variant-ligatures", "font-kerning",
+            "outline-style", "font-variant-ligatures", "font-kerning",
         ),
         "none",
     ),

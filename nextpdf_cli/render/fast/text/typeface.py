@@ -39,6 +39,10 @@ class Typeface:
         self.glyphs: dict[str, tuple[int, int]] = {
             chr(code): (glyph, file.hmetrics[glyph][0]) for code, glyph in file.charToGlyph.items() if glyph
         }
+        # ReportLab always shows a plain space for a no-break one, which a few fonts make wider.
+        no_break = next((glyph for glyph, codes in file.glyphToChar.items() if glyph and 0xA0 in codes), None)
+        if no_break and file.hmetrics[no_break][0] != self.glyphs[" "][1]:
+            del self.glyphs["\xa0"]
         # Shapers make do with half a space, and French amounts are full of this character.
         space, advance = self.glyphs[" "]
         self.glyphs.setdefault(NARROW_SPACE, (space, advance // 2))
