@@ -144,8 +144,18 @@ class Assets:
         if error.errno not in _REFUSALS:
             # The name may come from a job's data, so it stays out of the run's own output.
             return Stop(f"Cannot read from the templates folder {self.root}: {error.strerror}.")
-        kind = MissingFile if error.errno in (errno.ENOENT, errno.ENOTDIR) else JobError
-        return kind(Code.RENDER_EXCEPTION, _refusal(path, _REFUSALS[error.errno]).detail)
+        refusal = _refusal(path, _REFUSALS[error.errno])
+        if error.errno in (errno.ENOENT, errno.ENOTDIR):
+            return MissingFile(refusal.code, refusal.detail + self._suggestion(path))
+        return refusal
+
+    def _suggestion(self, path: str) -> str:
+        """Only the usual slips: listing the folder would slow a night in which every job lacks its file."""
+        below = path.partition("/")[2]
+        for guess in (f"{path}.html", below, f"{below}.html"):
+            if (real := self._real(guess)) and os.path.isfile(real):
+                return f"; did you mean {guess[:200]!r}?"
+        return ""
 
     def _remember(self, path: str, entry: _Entry) -> None:
         if replaced := self._cache.pop(path, None):

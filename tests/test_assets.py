@@ -99,3 +99,10 @@ def test_a_fault_of_the_machine_stops_the_run_and_names_no_file(root, monkeypatc
 def test_the_list_holds_what_can_be_loaded(root):
     assert Assets(root).list() == ["inside", "sub/a.css"]
     assert Assets(root).list("none") == []
+
+
+@pytest.mark.parametrize("path", ["letter", "templates/letter.html", "templates/letter"])
+def test_a_usual_slip_gets_a_suggestion(tmp_path, path):
+    (tmp_path / "letter.html").write_text("")
+    with pytest.raises(JobError, match=r"did you mean 'letter\.html'"):
+        Assets(tmp_path).load(path)

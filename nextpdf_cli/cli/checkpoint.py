@@ -84,6 +84,7 @@ def _checkpoint(database: Database, run: Run, state_dir: Path) -> Checkpoint:
         "open_dead_letters": dead_letters.count_open(database, run),
         "spools": run.spools,
         "target": run.settings["target"],
+        "templates": run.settings["templates"],
         "created_at": rfc3339(run.created_at_ms),
         "updated_at": rfc3339(run.updated_at_ms),
         "resume_command": command("resume", state_dir, run_id=run.run_id)
@@ -118,6 +119,7 @@ def _say_text(checkpoint: Checkpoint, state_dir: Path) -> None:
         ("Dead-lettered", f"{checkpoint['dead_lettered']:,} ({still_open:,} open)"),
         *(("Spool", spool) for spool in checkpoint["spools"]),
         ("Target", checkpoint["target"]),
+        ("Templates", checkpoint["templates"]),
     ]
     for name, value in facts:
         say(f"{name:<14} {value}")

@@ -15,6 +15,10 @@ from nextpdf_cli.processor.summary import Summary
 from nextpdf_cli.spool import STDIN
 
 _REASONS_SHOWN = 3
+RENDER_ANEW = (
+    'To render a job anew, as after a template edit, give it "overwrite": true and no used idempotency_key, '
+    "or use another --target."
+)
 
 
 def report(summary: Summary, *, redriven: bool = False) -> int:
@@ -62,9 +66,10 @@ def _sentences(summary: Summary, redriven: bool) -> Iterator[str]:
         yield about_handovers(summary.handovers)
     if summary.skipped:
         yield "Skipped jobs repeat a request that was already committed to this target."
+        yield RENDER_ANEW
         if summary.resumable:
             repair = command("verify", summary.settings.state_dir, "--repair", run_id=summary.run_id)
-            yield f"To deliver missing ones again: {repair}"
+            yield f"To deliver missing ones again unchanged: {repair}"
 
 
 def _about_dead_letters(summary: Summary) -> Iterator[str]:

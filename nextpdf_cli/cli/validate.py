@@ -43,7 +43,8 @@ def validate(
             handovers[job.result.handover_reason] += 1
     output.flush()
     if faulty or not settings.quiet:
-        verdict = f"{faulty:,} with faults. Mend those lines, and validate again." if faulty else "no faults."
+        cure = "Mend those lines or their templates, and validate again."
+        verdict = f"{faulty:,} with faults. {cure}" if faulty else "no faults."
         # With --json, stdout is the list of faults alone.
         tell = warn if settings.json else output.say
         tell(f"{'Rendered' if render else 'Checked'} {counted(jobs, 'job')}: {verdict}")

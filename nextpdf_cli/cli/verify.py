@@ -8,6 +8,7 @@ import typer
 from nextpdf_cli.cli import output, parameters
 from nextpdf_cli.cli.output import command, counted
 from nextpdf_cli.cli.parameters import RememberedSpools, RunId, with_settings
+from nextpdf_cli.cli.report import RENDER_ANEW
 from nextpdf_cli.settings import Sources
 from nextpdf_cli.spool import STDIN, check_spools
 from nextpdf_cli.state import runs
@@ -60,7 +61,9 @@ def verify(
         (output.warn if settings.json else output.say)(f"Checked {counted(checked, 'object')}: {counts}.")
     if problems[ALTERED]:
         output.warn("A repair replaces nothing. To restore an altered object, move it away first.")
-    if problems[MISSING] and not repair:
+    if problems[MISSING] and repair:
+        output.warn(f"A repair publishes only the bytes of a receipt. {RENDER_ANEW}")
+    elif problems[MISSING]:
         lead = "pipe the run's input into" if STDIN in run.spools else "type"
         repairing = command("verify", state_dir, "--repair", run_id=run_id)
         output.warn(f"To deliver the missing ones again, {lead}: {repairing}")

@@ -57,6 +57,8 @@ def _inline_or_uri(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _input(value: Any) -> Input:
+    if not isinstance(value, dict):
+        raise Fault('must be a JSON object, such as {"inline": "<p>Hello</p>"} or {"uri": "letter.html"}')
     return Input(**_inline_or_uri(values.members(value, _INPUT)))
 
 

@@ -57,9 +57,10 @@ def open_destination(settings: Settings, run: Run | None) -> Iterator[Destinatio
     with contextlib.ExitStack() as stack:
         store = None if moved else stack.enter_context(contextlib.closing(open_store(target, options)))
         if run and (store is None or store.identity != run.target_identity):
+            given = store.identity if store else target.container if target.scheme == "file" else target.uri
             raise WrongInput(
                 f"The run {run.run_id} began with the target {run.target_identity}, not "
-                f"{store.identity if store else target.uri}. Nothing was written. "
+                f"{given}. Nothing was written. "
                 "Use the first target, or a new --run-id."
             )
         assert store

@@ -68,3 +68,14 @@ def test_marks_go_only_on_their_own_flag(nextpdf):
     assert "such as 90d" in nextpdf("prune", "--older-than", "90", code=2).stderr
     assert nextpdf.json("prune", "--older-than", "0s", "--forget-marks")["marks"] == 2
     assert nextpdf.run(jobs(2), run_id="again")["idempotent_reuses"] == 2
+
+
+def test_after_a_template_edit_the_advice_leads_to_a_new_document(nextpdf):
+    nextpdf.template("t.html", "<p>One</p>")
+    nextpdf.run([job("a", template="t.html")])
+    nextpdf.template("t.html", "<p>Two</p>")
+    (nextpdf.out / "a.pdf").unlink()
+    assert '"overwrite": true' in nextpdf("run", "r.jsonl", "--target", "out").stdout
+    assert '"overwrite": true' in nextpdf("verify", "r", "--repair", code=3).stderr
+    nextpdf.run([job("a", template="t.html", overwrite=True)], run_id="anew")
+    assert nextpdf.pdfs() == ["a.pdf"]

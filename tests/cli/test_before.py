@@ -100,3 +100,10 @@ def test_validate_names_the_field_of_a_missing_file_or_an_unknown_locale(nextpdf
     ]
     assert faults(nextpdf, entries) == [(1, "input.uri"), (2, "attachments"), (3, "locale")]
     assert nextpdf.run(entries, code=3)["dead_lettered"] == 3
+
+
+def test_a_fault_in_a_template_is_not_blamed_on_the_line(nextpdf):
+    nextpdf.template("t.html", "{{ 3 | money }}")
+    printed = nextpdf("validate", nextpdf.spool([job("a", template="t.html")]), "--render", code=3).stdout
+    assert 'money needs a currency code such as "EUR" (' in printed
+    assert "or their templates" in printed

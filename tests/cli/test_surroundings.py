@@ -115,3 +115,10 @@ def test_a_run_id_without_a_target_names_the_folder_searched(nextpdf):
     assert str(nextpdf.state) in refusal
     assert "--target" in refusal
     assert not nextpdf.state.exists()
+
+
+def test_a_runs_folders_are_named_as_paths(nextpdf):
+    nextpdf.run(jobs(1))
+    refusal = nextpdf("resume", "r", "--target", "other", code=6).stderr
+    assert f"{nextpdf.out}, not {nextpdf.folder}/other." in refusal
+    assert nextpdf.json("checkpoint", "show", "r")["templates"] == str(nextpdf.templates)

@@ -35,6 +35,7 @@ FAULTY = [
     (job("a", input={"inline": "x", "uri": "y"}), "input: give exactly one of inline and uri"),
     (job("a", input={"inlin": "x"}), "input.inlin: unknown field; the nearest known one is inline"),
     (job("a", input={"inline": "x", "content_hash": "abc"}), "input.content_hash: must be a sha-256"),
+    (job("a", input="<p>"), 'input: must be a JSON object, such as {"inline"'),
     (job("a", variables=[1]), "variables: must be a JSON object"),
     (job("a", overwrite="yes"), "overwrite: must be true or false"),
     (job("a", locale="en US"), "locale: must be a BCP-47 tag"),

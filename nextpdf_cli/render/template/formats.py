@@ -45,7 +45,8 @@ class Formats:
         if not isinstance(currency, str):
             if isinstance(currency, Undefined):
                 currency._fail_with_undefined_error()
-            raise Refused(f'money needs a currency code such as "EUR", not {kind_of(currency)}')
+            given = "" if currency is None else f", not {kind_of(currency)}"
+            raise Refused(f'money needs a currency code such as "EUR"{given}')
         return self._money_writer(currency, decimals)(self.amount(value, name))
 
     def number(self, value: Any, decimals: int | None, name: str) -> str:
