@@ -10,6 +10,7 @@ from nextpdf_cli.records import EngineName
 
 Kind = Callable[[Any], Any]
 
+_LEAST_MEMORY_MB = 200
 _WEEK_S = 7 * 24 * 3600
 _TRUTH = {
     "true": True,
@@ -52,6 +53,13 @@ def integer(least: int, most: int) -> Kind:
 
 delay_ms = integer(1, _WEEK_S * 1000)
 count = integer(0, 10**12)
+
+
+def memory_mb(value: Any) -> int:
+    # With less, every job would be dead-lettered for a fault that is not its own.
+    if 0 < (size_mb := int(count(value))) < _LEAST_MEMORY_MB:
+        raise ValueError(f"must be 0, or at least {_LEAST_MEMORY_MB}")
+    return size_mb
 
 
 def seconds(value: Any) -> float:

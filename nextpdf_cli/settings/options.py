@@ -89,7 +89,7 @@ class Settings:
     job_timeout: float = _option(
         300, kinds.seconds, "SECONDS", "Workers", "Time for one attempt at a job. 0 turns it off.")
     job_memory_mb: int = _option(
-        4096, kinds.integer(0, 1 << 30), "MB", "Workers", "Memory for one worker, on Linux. 0 turns it off.")
+        4096, kinds.memory_mb, "MB", "Workers", "Memory for one worker, on Linux. 0 turns it off.")
     max_attempts: int = _option(
         3, kinds.integer(1, 1000), "N", "Workers", "Attempts at a job that times out or kills its worker.")
     retry_base_ms: int = _option(

@@ -85,9 +85,14 @@ def _read_environment() -> dict[str, Any]:
         if name in _KINDS:
             values[name] = _read(name, value, variable)
         # Others may use the prefix: Kubernetes does for a service of that name, and so may a passphrase.
-        elif near := difflib.get_close_matches(name, _KINDS, n=1, cutoff=0.8):
+        elif near := _settings_like(name):
             raise UsageError(f"{variable} is not a setting. Did you mean {variable_of(near[0])}?")
     return values
+
+
+def _settings_like(name: str) -> list[str]:
+    shortened = [known for known in _KINDS if known.startswith(f"{name}_")]
+    return difflib.get_close_matches(name, _KINDS, n=1, cutoff=0.8) or shortened
 
 
 def _read_config(path: Path) -> dict[str, Any]:

@@ -32,6 +32,8 @@ def test_what_a_run_remembers_beats_the_environment_but_not_a_flag(nextpdf):
         ("workers = ", {}, (), "is not TOML"),
         ("", {"NEXTPDF_WORKRES": "2"}, (), "Did you mean NEXTPDF_WORKERS?"),
         ("", {"NEXTPDF_QUIET": "perhaps"}, (), "NEXTPDF_QUIET must be true or false"),
+        ("", {"NEXTPDF_STATE": "x"}, (), "Did you mean NEXTPDF_STATE_DIR?"),
+        ("", {}, ("--job-memory-mb", 30), "at least 200"),
         ("", {}, ("--engine", "chrome"), "--engine must be one of"),
         ("", {}, ("--run-id", "a..b"), "--run-id must be"),
         ("", {}, ("--window", 0), "--window must be"),
