@@ -25,8 +25,7 @@ VALUES = (
     "baseline avoid page fixed collapse nowrap pre pre-wrap pre-line wrap column end break-all anywhere "
     "inside bold border-box serif calc(100%-1px) calc(1px/0) calc() min(1px,2em) var(--a) var(--b,3px) "
     "var() url() counter(page) counter(n,upper-roman) counters(n,'.') attr(title) string(s) element(r) "
-    f"content() n s "
-    f"rotate(9deg) scale(1e5) translate(50%) "
+    "content() n s rotate(9deg) scale(1e5) translate(50%) "
     f"uppercase underline inset / , '' 'x' {SECRET} '{SECRET}' 3{SECRET} {SECRET}(1)"
 )
 LAYOUT = (
