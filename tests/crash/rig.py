@@ -59,7 +59,7 @@ class Rig:
         print(json.dumps(request), file=self._launcher.stdin, flush=True)
         code = int(self._launcher.stdout.readline())
         stdout, stderr, trace = (path.read_text() for path in self._files)
-        steps = [Step(number, *line.split("\t")) for number, line in enumerate(trace.splitlines(), 1)]
+        steps = [Step(number, *line.split("\t")) for number, line in enumerate(trace.split("\n")[:-1], 1)]
         return Ending(code, stdout, stderr, steps)
 
 
