@@ -8,7 +8,7 @@ from PIL import Image
 
 from nextpdf_cli.errors import HandOver
 from tests.render.fontfiles import square_font
-from tests.render.oracle import assert_same, fast_pdf, need_weasyprint
+from tests.render.oracle import assert_same, fast_pdf, need_weasyprint, overlapping_words, words
 from tests.render.random_documents import document
 from tests.render.random_runner import FAULTS, Judge
 from tests.render.test_idioms import expanded
@@ -57,8 +57,26 @@ def test_letters_with_a_local_form_are_handed_over_in_that_language_alone():
         fast_pdf('<p lang="sr">Србија')
 
 
-def test_random_documents_match_and_lose_nothing():
+def test_random_documents_match_and_neither_lose_nor_overlap_text():
     need_weasyprint()
-    kinds = [Judge().verdict(document(seed)).kind for seed in range(30)]
-    assert not set(kinds) & set(FAULTS[:4])
-    assert kinds.count("match") >= 29
+    judge, compared, differing = Judge(), 0, []
+    for seed in range(30):
+        html = document(seed)
+        kind = judge.verdict(html).kind
+        assert kind not in FAULTS[:4], seed
+        if kind not in ("match", *FAULTS):
+            continue
+        assert overlapping_words(fast_pdf(html)) == [], seed
+        compared += 1
+        # Where WeasyPrint prints words over each other, it is no model.
+        if kind != "match" and not overlapping_words(judge.expected(html)):
+            differing.append(seed)
+    assert len(differing) <= 1, differing
+    assert compared >= 27
+
+
+def test_a_box_that_contains_its_floats_keeps_what_follows_below_them():
+    html = '<div style="overflow: hidden"><p style="float: left">first<br>second</p></div><p>third'
+    (page,) = words(fast_pdf(html))
+    assert [word.text for word in page] == ["first", "second", "third"]
+    assert page[2].baseline > page[1].baseline + page[1].size

@@ -12,7 +12,7 @@ from nextpdf_cli.render.fast.style.shorthands import LOGICAL, SHORTHANDS
 from tests.render.oracle import assert_same, fast_pdf, need_weasyprint
 
 PAGE = (Path(__file__).parents[3] / "docs" / "fast-path.md").read_text("utf-8")
-IMPLEMENTED, NOT_IMPLEMENTED = PAGE.split("## What it hands over")
+_, IMPLEMENTED, NOT_IMPLEMENTED, *_ = PAGE.split("\n## ")
 
 
 def rows(section):

@@ -199,7 +199,7 @@ def _set_height(
             and floats.clear_line(flow, fragment.style.clear, top)
         )
         fragment.collapses_through = not (
-            height or sizes.min_height or fragment.insets[TOP] or sizes.bottom or clears
+            height or sizes.min_height or fragment.insets[TOP] or sizes.bottom or clears or own_floats
         )
     if not content.open_bottom or not (content.has_flow or fragment.collapses_through):
         end += gap.size()
