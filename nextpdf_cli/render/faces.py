@@ -193,7 +193,10 @@ def _uncompressed(data: bytes) -> bytes:
 def _read_packed(name: str) -> bytes:
     import pymupdf_fonts
 
-    return bytes(pymupdf_fonts.myfont(name))
+    data = bytes(pymupdf_fonts.myfont(name))
+    # FiraGO's rules for the Thai and Marathi languages lack those of their scripts that fit a vowel to its
+    # consonant. With a language's tag spoiled, HarfBuzz takes the script's rules.
+    return data.replace(b"THA ", b"THA_").replace(b"MAR ", b"MAR_") if name.startswith("fig") else data
 
 
 def _read_serif(name: str) -> bytes:
