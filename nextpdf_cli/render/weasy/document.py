@@ -22,8 +22,11 @@ from nextpdf_cli.errors import Code, JobError
 from nextpdf_cli.render import limits
 from nextpdf_cli.render.fonts import family_key, missing_glyph
 from nextpdf_cli.render.source import HtmlSource, Pdf, default_css
+from nextpdf_cli.render.weasy.accents import mend_final_shifts
+from nextpdf_cli.render.weasy.bidi import direction_of, mend_mixed_directions
 from nextpdf_cli.render.weasy.census import count_text, first_lost_text
 from nextpdf_cli.render.weasy.fetcher import Fetcher, base_url, check_svg, local_url
+from nextpdf_cli.render.weasy.floats import contain_floats
 from nextpdf_cli.render.weasy.font_size import mend_math_in_font_size
 from nextpdf_cli.render.weasy.fontconfig import DocumentFonts
 from nextpdf_cli.render.weasy.paper import visible_text
@@ -52,6 +55,8 @@ _FIXED_DATE = pydyf.String("D:20000101000000Z")
 # WeasyPrint has no hooks for these. Its version is pinned, and a test shows each at work.
 mend_line_splitting()
 mend_math_in_font_size()
+mend_final_shifts()
+mend_mixed_directions()
 
 
 class _Html(weasyprint.HTML):  # type: ignore[misc]
@@ -104,6 +109,7 @@ def _lay_out(
         context.footnotes,
     )
     strip_final_spaces(root)
+    contain_floats(root)
     written = count_text([root])
     page_boxes = list(layout_document(html, root, context))
     pages = [weasyprint.Page(box) for box in page_boxes]
@@ -153,6 +159,8 @@ def _prepare_element(element: Any) -> None:
             element.set(name, "1000")
     if element.get("lang") == "":
         element.set("lang", "und")
+    if element.get("dir", "auto" if element.tag == "bdi" else "").lower() == "auto":
+        element.set("dir", direction_of("".join(element.itertext())))
 
 
 def _check_text(page: Any, number: int, fonts: DocumentFonts) -> None:
