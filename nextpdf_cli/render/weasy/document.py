@@ -1,13 +1,7 @@
-"""One document through WeasyPrint, with everything that it would only log turned into a refusal."""
+"""One document through WeasyPrint: parsed, laid out, checked for lost text, and written."""
 
-import logging
-import re
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from typing import Any
-from xml.etree import ElementTree
 
 import pydyf
 import weasyprint
@@ -16,35 +10,23 @@ from weasyprint.document import DocumentMetadata
 from weasyprint.formatting_structure.build import build_formatting_structure
 from weasyprint.html import get_html_metadata
 from weasyprint.layout import layout_document
-from weasyprint.logger import LOGGER, PROGRESS_LOGGER
 
 from nextpdf_cli.errors import Code, JobError
 from nextpdf_cli.render import limits
-from nextpdf_cli.render.fonts import family_key, missing_glyph
+from nextpdf_cli.render.fonts import family_key
 from nextpdf_cli.render.source import HtmlSource, Pdf, default_css
 from nextpdf_cli.render.weasy.accents import mend_final_shifts
-from nextpdf_cli.render.weasy.bidi import direction_of, mend_mixed_directions
+from nextpdf_cli.render.weasy.bidi import mend_mixed_directions
 from nextpdf_cli.render.weasy.census import count_text, first_lost_text
-from nextpdf_cli.render.weasy.fetcher import Fetcher, base_url, check_svg, local_url
+from nextpdf_cli.render.weasy.fetcher import Fetcher, base_url, local_url
 from nextpdf_cli.render.weasy.floats import contain_floats
 from nextpdf_cli.render.weasy.font_size import mend_math_in_font_size
 from nextpdf_cli.render.weasy.fontconfig import DocumentFonts
+from nextpdf_cli.render.weasy.losses import refusing_losses
 from nextpdf_cli.render.weasy.paper import visible_text
 from nextpdf_cli.render.weasy.spaces import mend_line_splitting, strip_final_spaces
+from nextpdf_cli.render.weasy.tree import prepare_tree
 
-# How the messages begin after which WeasyPrint leaves something out, and what we say instead.
-_LOSSES = {
-    "Failed to load image": "the image {} is damaged, or in a format that is not supported",
-    "Failed to render SVG": "the SVG image {} cannot be drawn",
-    "Failed to load inline SVG": "an inline SVG image cannot be drawn: {}",
-    "Failed to load stylesheet": "the stylesheet {} cannot be read",
-    "Unsupported stylesheet type": "a file of type {} is linked as a stylesheet",
-    "Failed to load attachment": "an attachment cannot be read: {}",
-    "This row has more columns": "a row of a fixed-layout table has {} more cells than the table has columns",
-    "Please install HarfBuzz version 13": "the colour font {} needs HarfBuzz 13; use its bitmap version",
-    "Unable to instantiate": "the variable font {} cannot be used at this weight",
-    "Content discarded": "generated content refers to the anchor {}, which does not exist",
-}
 # For two layouts that a browser prints whole: a body as tall as the window, and floats that nothing clears.
 _REPAIRS = """
 html, body { height: auto !important; max-height: none !important }
@@ -70,7 +52,7 @@ def render(source: HtmlSource) -> Pdf:
     fetcher, fonts = Fetcher(source), DocumentFonts(source)
     variant = {"pdf_variant": "pdf/ua-1", "pdf_tags": True} if source.conformance == "pdfua-1" else {}
     options = {**weasyprint.DEFAULT_OPTIONS, "presentational_hints": True, **variant}
-    with _refusing_losses(fetcher):
+    with refusing_losses(fetcher):
         document, lost = _lay_out(source, fetcher, fonts, options)
         if lost is not None:
             repaired = {**options, "stylesheets": [weasyprint.CSS(string=_REPAIRS)]}
@@ -96,7 +78,7 @@ def _lay_out(
 ) -> tuple[Any, str | None]:
     """The steps of `HTML.render`, which does not show the boxes before layout. Also gives any text lost."""
     html = _Html(string=source.html, base_url=base_url(source.base), url_fetcher=fetcher)
-    _prepare_tree(html.etree_element, source.language)
+    prepare_tree(html.etree_element, source.language)
     counter_styles, profiles = CounterStyle(), dict[str, Any]()
     context = weasyprint.Document._build_layout_context(html, fonts, counter_styles, profiles, options)
     root = build_formatting_structure(
@@ -135,72 +117,9 @@ def _default_stylesheet() -> Any:
     return weasyprint.CSS(string=default_css())
 
 
-def _prepare_tree(root: Any, language: str) -> None:
-    # With no language, Pango would shape text by the host's locale.
-    if not root.get("lang"):
-        root.set("lang", language)
-    level, depth = [root], 1
-    while level:
-        limits.check_depth(depth)
-        for element in level:
-            _prepare_element(element)
-        level = [child for element in level for child in element if isinstance(child.tag, str)]
-        depth += 1
-
-
-def _prepare_element(element: Any) -> None:
-    if element.tag == "img" and not element.get("src", "").strip():
-        raise JobError(Code.RENDER_EXCEPTION, "an <img> has no src")
-    if element.tag == "{http://www.w3.org/2000/svg}svg":
-        check_svg(ElementTree.tostring(element))
-    for name in ("colspan", "span"):
-        # HTML's own limit, which browsers apply and WeasyPrint does not.
-        if re.fullmatch(r"\s*\+?0*[1-9]\d{3,}\s*", element.get(name, "")):
-            element.set(name, "1000")
-    if element.get("lang") == "":
-        element.set("lang", "und")
-    if element.get("dir", "auto" if element.tag == "bdi" else "").lower() == "auto":
-        element.set("dir", direction_of("".join(element.itertext())))
-
-
 def _check_text(page: Any, number: int, fonts: DocumentFonts) -> None:
     for box, edges in visible_text(page):
         for family in box.style["font_family"] if fonts.faults else ():
             if fault := fonts.faults.get(family_key(family)):
                 raise fault
         limits.check_on_paper(box.text, edges, (page.width, page.height), number)
-
-
-class _Listener(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__()
-        self.fault: JobError | None = None
-
-    def emit(self, record: logging.LogRecord) -> None:
-        message = str(record.msg)
-        subject: Any = record.args[0] if isinstance(record.args, tuple) and record.args else ""
-        if message.startswith("Step 5 - Creating layout - Page"):
-            limits.check_pages(subject)
-        elif self.fault is None and message.startswith(".notdef glyph"):
-            self.fault = missing_glyph(subject)
-        elif self.fault is None:
-            for start, detail in _LOSSES.items():
-                if message.startswith(start):
-                    named = subject if isinstance(subject, int) else repr(local_url(str(subject))[:200])
-                    self.fault = JobError(Code.RENDER_EXCEPTION, detail.format(named))
-
-
-@contextmanager
-def _refusing_losses(fetcher: Fetcher) -> Iterator[None]:
-    listener = _Listener()
-    LOGGER.setLevel(logging.WARNING)
-    PROGRESS_LOGGER.setLevel(logging.INFO)
-    LOGGER.addHandler(listener)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        LOGGER.removeHandler(listener)
-        # Also after an exception, which a missing file may well have caused.
-        if fault := fetcher.fault or listener.fault:
-            raise fault from None
