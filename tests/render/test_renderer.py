@@ -306,3 +306,22 @@ def test_importing_and_asking_for_versions_loads_no_library():
     code = "import sys, nextpdf_cli.render as render; render.library_versions(); print(*sys.modules)"
     assert not {"jinja2", "babel", "reportlab", "weasyprint", "PIL"} & set(python(code).stdout.split())
     assert "missing" not in library_versions().values()
+
+
+@pytest.mark.parametrize(
+    ("html", "named"),
+    [
+        ("<iframe src='terms.html'></iframe>", "<iframe>"),
+        ("<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "MathML"),
+    ],
+)
+def test_what_neither_engine_draws_is_refused_unless_hidden(html, named):
+    render = renderer("weasyprint").render
+    assert named in refusal(renderer().render, job(html))
+    assert text_of(render(job(f"a<div hidden>{html}</div>")).data) == "a"
+
+
+def test_a_reversed_list_counts_down():
+    renderer("weasyprint")
+    html = "<ol reversed style='list-style-position: inside'><li>a<li>b<li value=9>c<li>d</ol>"
+    assert text_of(renderer().render(job(html)).data) == "4. a 3. b 9. c 8. d"

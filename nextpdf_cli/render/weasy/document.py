@@ -22,7 +22,7 @@ from nextpdf_cli.render.weasy.fetcher import Fetcher, base_url, local_url
 from nextpdf_cli.render.weasy.floats import contain_floats
 from nextpdf_cli.render.weasy.font_size import mend_math_in_font_size
 from nextpdf_cli.render.weasy.fontconfig import DocumentFonts
-from nextpdf_cli.render.weasy.losses import refusing_losses
+from nextpdf_cli.render.weasy.losses import check_drawable, refusing_losses
 from nextpdf_cli.render.weasy.paper import visible_text
 from nextpdf_cli.render.weasy.spaces import mend_line_splitting, strip_final_spaces
 from nextpdf_cli.render.weasy.tree import prepare_tree
@@ -90,6 +90,7 @@ def _lay_out(
         counter_styles,
         context.footnotes,
     )
+    check_drawable(root)
     strip_final_spaces(root)
     contain_floats(root)
     written = count_text([root])

@@ -1,6 +1,7 @@
-"""WeasyPrint only logs what it leaves out. Here that becomes a refusal."""
+"""What WeasyPrint leaves out with a line in its log, or with none, becomes a refusal."""
 
 import logging
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,6 +27,18 @@ _LOSSES = {
     "Unable to instantiate": "the variable font {} cannot be used at this weight",
     "Content discarded": "generated content refers to the anchor {}, which does not exist",
 }
+# MathML's parts are printed side by side, so that a half would read 12.
+_FORMULA = re.compile(r".*MathML\}m(frac|sqrt|root|sub|sup|subsup|under|over|underover|multiscripts|table)")
+
+
+def check_drawable(root: Any) -> None:
+    """Looks at boxes and not elements, since what is not displayed is no loss."""
+    for box in root.descendants():
+        tag = box.element_tag or ""
+        if tag == "iframe" and (box.element.get("src") or box.element.get("srcdoc")):
+            raise JobError(Code.RENDER_EXCEPTION, "an <iframe> cannot be drawn; use {% include %}")
+        if _FORMULA.fullmatch(tag):
+            raise JobError(Code.RENDER_EXCEPTION, "a MathML formula cannot be drawn; use an SVG image")
 
 
 class _Listener(logging.Handler):

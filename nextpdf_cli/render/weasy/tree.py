@@ -36,3 +36,19 @@ def _prepare_element(element: Any) -> None:
         element.set("lang", "und")
     if element.get("dir", "auto" if element.tag == "bdi" else "").lower() == "auto":
         element.set("dir", direction_of("".join(element.itertext())))
+    if element.tag == "ol" and "reversed" in element.attrib:
+        _count_down(element)
+
+
+def _count_down(numbered_list: Any) -> None:
+    items = numbered_list.findall("li")
+    number = _integer(numbered_list.get("start", ""), default=len(items))
+    for item in items:
+        number = _integer(item.get("value", ""), default=number)
+        item.set("value", str(number))
+        number -= 1
+
+
+def _integer(text: str, default: int) -> int:
+    found = re.match(r"\s*[+-]?[0-9]{1,9}", text)
+    return int(found[0]) if found else default

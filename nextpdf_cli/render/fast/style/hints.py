@@ -12,6 +12,7 @@ _PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th")
 _ALIGNED = ("div", "caption", "p", "h1", "h2", "h3", "h4", "h5", "h6", *_PARTS)
 _UNSUPPORTED = (
     "background", "frame", "rules", "marginheight", "marginwidth", "topmargin", "leftmargin", "clear", "wrap",
+    "reversed",
 )  # fmt: skip
 ATTRIBUTES = frozenset(
     ("align", "valign", "width", "height", "bgcolor", "color", "text", "face", "size", "border",
