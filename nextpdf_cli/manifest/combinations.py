@@ -7,6 +7,7 @@ import unicodedata
 from nextpdf_cli.errors import Code, JobError
 from nextpdf_cli.manifest.model import Attachment, Manifest
 
+ARCHIVAL = ("pdfa-2b", "pdfa-3b")
 FACTUR_X_NAME = "factur-x.xml"
 # ISO 32000-2, 7.6.4.3.3: readers cut a longer password short.
 _MAX_PASSWORD_BYTES = 127
@@ -16,7 +17,7 @@ _MIME_TYPE = re.compile(r"[A-Za-z0-9][-\w+.]{0,62}/[A-Za-z0-9][-\w+.]{0,62}", re
 
 def check_combination(manifest: Manifest) -> None:
     if manifest.password is not None:
-        if manifest.conformance in ("pdfa-2b", "pdfa-3b"):
+        if manifest.conformance in ARCHIVAL:
             raise _invalid("password", f"{manifest.conformance} forbids encryption")
         _check_password(manifest.password)
     if manifest.linearize and manifest.signature:

@@ -9,9 +9,10 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from nextpdf_cli.assets import Assets
-from nextpdf_cli.errors import Code, CommandError, HandOver, JobError, Stop
+from nextpdf_cli.errors import Code, CommandError, JobError, Stop
 from nextpdf_cli.manifest.model import Manifest
 from nextpdf_cli.records import Document, EngineName, RenderSettings
+from nextpdf_cli.render.handover import lay_out
 
 if TYPE_CHECKING:
     from nextpdf_cli.render.finish import Finisher
@@ -92,7 +93,7 @@ class Renderer:
         files = [self._assets.load(uri) for uri in manifest.uris]
         source = self._source(manifest, templates.html_of(manifest, files))
         templated = perf_counter()
-        pdf, engine, reason = self._lay_out(source)
+        pdf, engine, reason = lay_out(source, self._settings.engine)
         laid_out = perf_counter()
         timings_s = {"template": templated - started, "layout": laid_out - templated}
         data = pdf.data
@@ -130,38 +131,6 @@ class Renderer:
             fonts=fonts,
             conformance=manifest.conformance,
         )
-
-    def _lay_out(self, source: "HtmlSource") -> tuple["Pdf", EngineName, str | None]:
-        tagged = source.conformance == "pdfua-1"
-        if tagged:
-            from nextpdf_cli.render.finish import check_accessible
-
-            check_accessible(source.html)
-        reason = None
-        if self._settings.engine is not EngineName.WEASYPRINT:
-            from nextpdf_cli.render import fast
-
-            try:
-                if tagged:
-                    raise HandOver("tagged PDF (pdfua-1)")
-                return fast.render_html(source), EngineName.REPORTLAB, None
-            except HandOver as handover:
-                reason = handover.reason
-            except (JobError, CommandError, MemoryError, OSError, ImportError):
-                raise
-            except Exception as error:
-                # A bug of ours need not cost the document, and the summary still shows it.
-                if self._settings.engine is EngineName.REPORTLAB:
-                    raise
-                reason = f"a fault in the fast path ({type(error).__name__})"
-            if self._settings.engine is EngineName.REPORTLAB:
-                detail = f"the reportlab engine does not implement {reason}; --engine auto renders it"
-                raise JobError(Code.ENGINE_UNSUPPORTED, detail)
-        from nextpdf_cli.render import weasy
-
-        if reason and not weasy.is_available():
-            raise weasy.missing_pango(reason)
-        return weasy.render_html(source), EngineName.WEASYPRINT, reason
 
     def _needs_finishing(self, manifest: Manifest) -> bool:
         return bool(

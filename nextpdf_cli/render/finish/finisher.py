@@ -6,10 +6,11 @@ from io import BytesIO
 from typing import TYPE_CHECKING
 
 from nextpdf_cli.assets import Assets
-from nextpdf_cli.errors import Code, HandOver, JobError, Stop
-from nextpdf_cli.manifest.combinations import is_factur_x
+from nextpdf_cli.errors import Code, JobError, Stop
+from nextpdf_cli.manifest.combinations import ARCHIVAL, is_factur_x
 from nextpdf_cli.manifest.model import Manifest, Signature
-from nextpdf_cli.records import EngineName, RenderSettings
+from nextpdf_cli.records import RenderSettings
+from nextpdf_cli.render.handover import lay_out
 from nextpdf_cli.render.source import HtmlSource, Pdf
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from nextpdf_cli.render.fonts import FontBook
 
 MISSING_PYHANKO = "signing needs pyHanko: pip install 'nextpdf-cli[sign]'"
-_ARCHIVAL = ("pdfa-2b", "pdfa-3b")
 
 
 class Finisher:
@@ -44,7 +44,7 @@ class Finisher:
         )
         if not must_rewrite and manifest.conformance is None:
             return data
-        if not must_rewrite and manifest.conformance in _ARCHIVAL:
+        if not must_rewrite and manifest.conformance in ARCHIVAL:
             from nextpdf_cli.render.finish.pdfa_update import append_claim
 
             if claimed := append_claim(data, manifest.conformance):
@@ -62,7 +62,7 @@ class Finisher:
             if self._settings.watermark:
                 self._stamp(pdf)
             factur_x_profile = self._attach(pdf, manifest)
-            if manifest.conformance in _ARCHIVAL:
+            if manifest.conformance in ARCHIVAL:
                 pdfa.conform(pdf, manifest.conformance, factur_x_profile)
             return _save(pdf, manifest)
 
@@ -121,24 +121,10 @@ def draw_watermark(settings: RenderSettings, assets: Assets, fonts: "FontBook") 
 
     try:
         source = HtmlSource(html=watermark_html(settings.watermark or ""), assets=assets, fonts=fonts)
-        return Watermark(_lay_out(source, settings.engine).data)
+        lettering, _, _ = lay_out(source, settings.engine)
+        return Watermark(lettering.data)
     except JobError as error:
         raise JobError(Code.BRANDING_FAILED, f"the watermark cannot be drawn: {error.detail}") from None
-
-
-def _lay_out(source: HtmlSource, engine: EngineName) -> Pdf:
-    if engine is not EngineName.WEASYPRINT:
-        from nextpdf_cli.render import fast
-
-        try:
-            return fast.render_html(source)
-        except HandOver as handover:
-            if engine is EngineName.REPORTLAB:
-                detail = f"the reportlab engine does not implement {handover.reason}; use --engine auto"
-                raise JobError(Code.ENGINE_UNSUPPORTED, detail) from None
-    from nextpdf_cli.render import weasy
-
-    return weasy.render_html(source)
 
 
 def _save(pdf: "pikepdf.Pdf", manifest: Manifest) -> bytes:
