@@ -99,14 +99,6 @@ class FontBook:
         return sorted(fonts, key=lambda path: ".woff" in path[-6:].lower())
 
 
-def face_for(chain: Sequence[Face], character: str) -> Face:
-    """The first face of a chain that has the character."""
-    for face in chain:
-        if ord(character) in face.codepoints:
-            return face
-    raise missing_glyph(character)
-
-
 def missing_glyph(character: str) -> JobError:
     name = unicodedata.name(character, "")
     described = f"{character!r} (U+{ord(character):04X}{name and ' ' + name})"

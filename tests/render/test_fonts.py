@@ -6,7 +6,7 @@ from fontTools.ttLib import TTCollection, TTFont
 
 from nextpdf_cli.assets import Assets
 from nextpdf_cli.errors import Stop
-from nextpdf_cli.render.fonts import ALIASES, FontBook, face_for
+from nextpdf_cli.render.fonts import ALIASES, FontBook
 from tests.render.fontfiles import picture_font, square_font
 from tests.render.jobs import ENGINES, job, refusal, renderer
 from tests.render.oracle import images, text_of, weasy_pdf, words
@@ -54,7 +54,7 @@ def test_weasyprint_chooses_the_face_that_the_book_does(folder):
         for families, weight, style, character in cases
     )
     for case, name in zip(cases, fonts_by_character(weasy_pdf(html, folder)), strict=True):
-        face = face_for(book.chain(*case[:3]), case[3])
+        face = next(face for face in book.chain(*case[:3]) if ord(case[3]) in face.codepoints)
         expected = face.families[0] + " Bold" * (face.weight == 700) + " Italic" * (face.style == "italic")
         assert name.replace("-", " ") == expected, case
 

@@ -26,20 +26,19 @@ class Slot(NamedTuple):
     sides: tuple[bool, bool, bool, bool] = (True, True, True, True)
 
 
-class Shape(NamedTuple):
+class RowShape(NamedTuple):
     """All of a row that decides its borders. A plain cell's slot is just its style."""
 
     row: Style
     group: Style
     slots: tuple[Slot | Style | None, ...]
-    opens_group: bool
     closes_group: bool
 
 
 class RowPlan:
     """The borders above, between and below the columns of a row."""
 
-    def __init__(self, shape: Shape, top: Edge = (), uprights: Edge = (), bottom: Edge = ()) -> None:
+    def __init__(self, shape: RowShape, top: Edge = (), uprights: Edge = (), bottom: Edge = ()) -> None:
         self.shape, self.top, self.uprights, self.bottom = shape, top, uprights, bottom
         self.has_uprights = any(border.width for border in uprights)
         self._cell_borders: dict[tuple[int, int], Widths] = {}
@@ -85,7 +84,7 @@ def _make_cells(row: Row) -> None:
 
 def arrange(table: Table) -> None:
     rows: list[Row] = []
-    shapes: list[Shape] = []
+    shapes: list[RowShape] = []
     for group in table.children:
         members: list[Row] = group.children  # type: ignore[assignment]
         rows += members
@@ -116,7 +115,7 @@ def _spanning_borders(cell: Box, rows: list[Row]) -> Widths | None:
     return each[0][TOP], max(one[RIGHT] for one in each), each[-1][BOTTOM], max(one[LEFT] for one in each)
 
 
-def _shapes(group: Style, rows: list[Row]) -> list[Shape]:
+def _shapes(group: Style, rows: list[Row]) -> list[RowShape]:
     shapes = []
     last = len(rows) - 1
     # For each column that a cell from above reaches into: the cell, and its last row.
@@ -130,7 +129,7 @@ def _shapes(group: Style, rows: list[Row]) -> list[Shape]:
                 _make_cells(row)
                 row.texts = None
             slots = _place_cells(row, at, last, held)
-        shapes.append(new_shape(Shape, (row.style, group, slots, at == 0, at == last)))
+        shapes.append(new_shape(RowShape, (row.style, group, slots, at == last)))
     return shapes
 
 
@@ -161,7 +160,9 @@ def _place_cells(row: Row, at: int, last: int, held: dict[int, tuple[Box, int]])
     return tuple(slots)
 
 
-def _plan(table: Style, above: Shape | None, shape: Shape, below: Shape | None, count: int) -> RowPlan:
+def _plan(
+    table: Style, above: RowShape | None, shape: RowShape, below: RowShape | None, count: int
+) -> RowPlan:
     slots = _slots(shape, count)
     uprights = []
     for column, pair in enumerate(zip([None, *slots], [*slots, None], strict=True)):
@@ -175,12 +176,12 @@ def _plan(table: Style, above: Shape | None, shape: Shape, below: Shape | None, 
     return plan
 
 
-def _slots(shape: Shape | None, count: int) -> list[Slot | None]:
+def _slots(shape: RowShape | None, count: int) -> list[Slot | None]:
     slots = [Slot(slot) if isinstance(slot, Style) else slot for slot in (shape.slots if shape else ())]
     return slots + [None] * (count - len(slots))
 
 
-def _edge(table: Style, above: Shape | None, below: Shape | None, count: int) -> Edge:
+def _edge(table: Style, above: RowShape | None, below: RowShape | None, count: int) -> Edge:
     present = [(shape, side) for shape, side in ((above, BOTTOM), (below, TOP)) if shape]
     outer = [shape.row.borders[side] for shape, side in present]
     if not above or above.closes_group:
