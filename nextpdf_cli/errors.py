@@ -41,6 +41,13 @@ _MEANINGS = {
 }
 
 
+def how_to_install(extra: str) -> str:
+    """nextpdf is not on PyPI, where its name would install nothing, or a stranger's package."""
+    return (
+        f"Install the extra nextpdf-cli[{extra}]: in nextpdf's source folder, type pip install '.[{extra}]'"
+    )
+
+
 class JobError(Exception):
     """One job cannot be done. The detail may quote its data, so only its dead letter keeps it."""
 

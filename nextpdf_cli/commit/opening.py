@@ -5,7 +5,7 @@ from nextpdf_cli.commit.folder import FolderStore
 from nextpdf_cli.commit.memory import MemoryStore
 from nextpdf_cli.commit.store import Store, StoreOptions
 from nextpdf_cli.commit.target import Target
-from nextpdf_cli.errors import UsageError
+from nextpdf_cli.errors import UsageError, how_to_install
 
 
 def open_store(target: Target, options: StoreOptions) -> Store:
@@ -25,8 +25,5 @@ def _open_bucket(target: Target, options: StoreOptions) -> Bucket:
     try:
         from nextpdf_cli.commit.gcs import GcsBucket
     except ImportError:
-        raise UsageError(
-            "a gs:// target needs Google's client, which comes with the extra nextpdf-cli[gcs]. "
-            "In nextpdf's source folder, type: pip install '.[gcs]'"
-        ) from None
+        raise UsageError(f"a gs:// target needs Google's client. {how_to_install('gcs')}") from None
     return GcsBucket(target.container, options)

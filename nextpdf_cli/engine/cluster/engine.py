@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from nextpdf_cli.engine.cluster.address import scheduler_address
 from nextpdf_cli.engine.cluster.messages import Session
 from nextpdf_cli.engine.protocol import Result, Task
-from nextpdf_cli.errors import UsageError
+from nextpdf_cli.errors import UsageError, how_to_install
 from nextpdf_cli.records import RenderSettings
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class ClusterEngine:
         memory_bytes: int = 0,
     ) -> None:
         if not find_spec("distributed"):
-            raise UsageError("--cluster needs Dask: pip install 'nextpdf-cli[dask]'")
+            raise UsageError(f"--cluster needs Dask. {how_to_install('dask')}")
         from nextpdf_cli.engine.cluster.dispatcher import Dispatcher
 
         address, security = _secured(address, allow_plain)

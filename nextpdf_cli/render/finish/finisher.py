@@ -6,7 +6,7 @@ from io import BytesIO
 from typing import TYPE_CHECKING
 
 from nextpdf_cli.assets import Assets
-from nextpdf_cli.errors import Code, JobError, Stop
+from nextpdf_cli.errors import Code, JobError, Stop, how_to_install
 from nextpdf_cli.manifest.combinations import ARCHIVAL, is_factur_x
 from nextpdf_cli.manifest.model import Manifest, Signature
 from nextpdf_cli.records import RenderSettings
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from nextpdf_cli.render.finish.watermark import Watermark
     from nextpdf_cli.render.fonts import FontBook
 
-MISSING_PYHANKO = "signing needs pyHanko: pip install 'nextpdf-cli[sign]'"
+MISSING_PYHANKO = f"signing needs pyHanko. {how_to_install('sign')}"
 
 
 class Finisher:
