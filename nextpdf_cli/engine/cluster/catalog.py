@@ -40,7 +40,7 @@ class Catalog:
         if time.monotonic() >= self._next_scan:
             self._scan()
         elif sum(map(self._look_at, _own_files(tasks))):
-            self._publish()
+            self._make_listing()
 
     def parcel(self, wanted: Iterable[str]) -> dict[str, bytes]:
         """The listing, and as many of the wanted files as one message should hold."""
@@ -70,7 +70,7 @@ class Catalog:
                     f"The templates folder {self._assets.root} holds more than {MAX_FOLDER_BYTES >> 30} GiB, "
                     "which is too much to copy to each Dask worker."
                 )
-        self._publish()
+        self._make_listing()
         now = time.monotonic()
         self._next_scan = now + max(_MIN_SCAN_INTERVAL_S, (now - started) * _REST_PER_SCAN)
 
@@ -94,7 +94,7 @@ class Catalog:
         file = self._assets.root / path
         return os.path.exists(file) and any(os.path.exists(s) and s.samefile(file) for s in self._secrets)
 
-    def _publish(self) -> None:
+    def _make_listing(self) -> None:
         present = self._digests or self._assets.root.is_dir()
         self._listing = json.dumps(self._digests if present else None, sort_keys=True).encode()
         self.digest = hashlib.sha256(self._listing).hexdigest()

@@ -20,7 +20,7 @@ from distributed import Client, KilledWorker, Security
 from nextpdf_cli.engine.cluster import station
 from nextpdf_cli.engine.cluster.address import ADVICE, is_private
 from nextpdf_cli.engine.cluster.catalog import Catalog
-from nextpdf_cli.engine.cluster.messages import Order, Reply, Session
+from nextpdf_cli.engine.cluster.messages import Booking, Order, Reply
 from nextpdf_cli.engine.protocol import Result, Task
 from nextpdf_cli.errors import Code, JobError, Stop
 
@@ -43,7 +43,7 @@ class Dispatcher:
 
     def __init__(
         self,
-        session: Session,
+        booking: Booking,
         address: str,
         security: Security,
         *,
@@ -54,12 +54,12 @@ class Dispatcher:
         self.work_arrived = asyncio.Event()
         self.handoffs = 0
         self.threads = 0
-        self._session = session
+        self._booking = booking
         self._address = address
         self._security = security
         self._allow_plain = allow_plain
         self._deliver = deliver
-        self._catalog = Catalog(session.settings)
+        self._catalog = Catalog(booking.settings)
         self._patience_s = parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
         self._lanes: dict[str, list[asyncio.Task[None]]] = {}
         self._losses: Counter[int] = Counter()
@@ -98,7 +98,7 @@ class Dispatcher:
         if workers and self._client.status == "running":
             with contextlib.suppress(OSError):
                 goodbye = self._client.run(
-                    station.end_session, self._session.id, workers=workers, on_error="ignore"
+                    station.end_booking, self._booking.id, workers=workers, on_error="ignore"
                 )
                 await asyncio.wait_for(goodbye, _GOODBYE_S)
         with contextlib.suppress(OSError):
@@ -212,7 +212,7 @@ class Dispatcher:
                     pass
 
     async def _send(self, worker: str, **content: Any) -> Reply:
-        order = Order(session=self._session, listing=self._catalog.digest, **content)
+        order = Order(booking=self._booking, listing=self._catalog.digest, **content)
         if self._client.status != "running":
             raise self._scheduler_lost()
         future = self._client.submit(station.work, order, key=f"nextpdf-{uuid.uuid4().hex}", workers=[worker])

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from nextpdf_cli.engine.cluster.address import scheduler_address
-from nextpdf_cli.engine.cluster.messages import Session
+from nextpdf_cli.engine.cluster.messages import Booking
 from nextpdf_cli.engine.protocol import Result, Task
 from nextpdf_cli.errors import UsageError, how_to_install
 from nextpdf_cli.records import RenderSettings
@@ -38,14 +38,14 @@ class ClusterEngine:
 
         address, security = _secured(address, allow_plain)
         _silence_dask()
-        session = Session(
+        booking = Booking(
             id=uuid.uuid4().hex, settings=settings, timeout_s=timeout_s, memory_bytes=memory_bytes
         )
         self.unanswered = 0
         self._inbox: queue.SimpleQueue[list[Result] | Exception] = queue.SimpleQueue()
         self._failure: Exception | None = None
         self._dispatcher = Dispatcher(
-            session, address, security, allow_plain=allow_plain, deliver=self._inbox.put
+            booking, address, security, allow_plain=allow_plain, deliver=self._inbox.put
         )
         self._has_news = False
         self._closing = asyncio.Event()

@@ -8,8 +8,8 @@ from nextpdf_cli.records import RenderSettings
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
-class Session:
-    """One engine's life. The settings name a signer's files, and hold no key or passphrase."""
+class Booking:
+    """One engine's use of the cluster. The settings name a signer's files, and hold no key or passphrase."""
 
     id: str
     settings: RenderSettings
@@ -19,7 +19,7 @@ class Session:
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class Order:
-    session: Session
+    booking: Booking
     # The digest of the listing: JSON that maps each path to its digest, or null for a missing folder.
     listing: str
     tasks: Sequence[Task] = ()

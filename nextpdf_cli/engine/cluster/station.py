@@ -18,7 +18,7 @@ from pathlib import Path
 from distributed import get_worker
 
 from nextpdf_cli import render
-from nextpdf_cli.engine.cluster.messages import Order, Reply, Session
+from nextpdf_cli.engine.cluster.messages import Booking, Order, Reply
 from nextpdf_cli.engine.pool import PoolEngine
 from nextpdf_cli.engine.protocol import Result, Task
 from nextpdf_cli.errors import Stop
@@ -37,7 +37,7 @@ _stations: dict[str, "_Station"] = {}
 
 def work(order: Order) -> Reply:
     try:
-        with _visit(order.session) as station:
+        with _visit(order.booking) as station:
             return station.work(order)
     except Stop as stop:
         return Reply(fault=str(stop))
@@ -53,19 +53,19 @@ def versions() -> dict[str, str]:
     return {**render.library_versions(), "rendering code": digest[:12]}
 
 
-def end_session(session_id: str) -> None:
+def end_booking(booking_id: str) -> None:
     with _lock:
-        if station := _stations.get(session_id):
+        if station := _stations.get(booking_id):
             station.ended.set()
 
 
 @contextmanager
-def _visit(session: Session) -> Iterator["_Station"]:
+def _visit(booking: Booking) -> Iterator["_Station"]:
     with _lock:
-        if session.id not in _stations:
-            _stations[session.id] = _Station(session)
-            threading.Thread(target=_clear_when_unused, args=(session.id,), daemon=True).start()
-        station = _stations[session.id]
+        if booking.id not in _stations:
+            _stations[booking.id] = _Station(booking)
+            threading.Thread(target=_clear_when_unused, args=(booking.id,), daemon=True).start()
+        station = _stations[booking.id]
         station.visitors += 1
     try:
         yield station
@@ -75,24 +75,24 @@ def _visit(session: Session) -> Iterator["_Station"]:
             station.last_visit = time.monotonic()
 
 
-def _clear_when_unused(session_id: str) -> None:
+def _clear_when_unused(booking_id: str) -> None:
     while True:
         time.sleep(_POLL_S)
         with _lock:
-            station = _stations[session_id]
+            station = _stations[booking_id]
             over = station.ended.is_set() or time.monotonic() - station.last_visit > _IDLE_LIFE_S
             if over and not station.visitors:
-                del _stations[session_id]
+                del _stations[booking_id]
                 break
     station.close()
 
 
 class _Station:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, booking: Booking) -> None:
         self.visitors = 0
         self.last_visit = time.monotonic()
         self.ended = threading.Event()
-        self._session = session
+        self._booking = booking
         # Under the worker's own folder, which Dask clears also after the worker is killed.
         self._folder = Path(tempfile.mkdtemp(prefix="nextpdf-", dir=get_worker().local_directory))
         self._files_lock = threading.Lock()
@@ -104,7 +104,7 @@ class _Station:
         thread = threading.get_ident()
         with self._files_lock:
             if thread not in self._desks:
-                self._desks[thread] = _Desk(self._session, self._folder / f"templates-{thread}")
+                self._desks[thread] = _Desk(self._booking, self._folder / f"templates-{thread}")
             desk = self._desks[thread]
             self._store(order.contents)
             if desk.listing != order.listing and (wanted := self._furnish(desk, order.listing)):
@@ -143,14 +143,14 @@ class _Station:
 class _Desk:
     """One thread's own folder and pool, so that no file changes under a document."""
 
-    def __init__(self, session: Session, folder: Path) -> None:
-        settings = replace(session.settings, templates=folder)
+    def __init__(self, booking: Booking, folder: Path) -> None:
+        settings = replace(booking.settings, templates=folder)
         self.pool = PoolEngine(
-            settings, workers=1, timeout_s=session.timeout_s, memory_bytes=session.memory_bytes
+            settings, workers=1, timeout_s=booking.timeout_s, memory_bytes=booking.memory_bytes
         )
         self.listing = ""
         self._folder = folder
-        self._original = session.settings.templates
+        self._original = booking.settings.templates
         self.digests: Mapping[str, str] = {}
 
     def lay_out(self, listing: str, digests: Mapping[str, str] | None, store: Path) -> None:
