@@ -21,8 +21,9 @@ if TYPE_CHECKING:
     from nextpdf_cli.render.template import Templates
 
 _DISTRIBUTIONS = (
-    "nextpdf-cli", "babel", "fontpkg-ibm-plex-serif", "fonttools", "jinja2", "pikepdf", "pillow", "pydyf",
-    "pymupdf-fonts", "reportlab", "selectolax", "tinycss2", "weasyprint", "zxing-cpp",
+    "nextpdf-cli", "babel", "cssselect2", "fontpkg-ibm-plex-serif", "fonttools", "jinja2", "pikepdf",
+    "pillow", "pydyf", "pymupdf-fonts", "pypdfium2", "pyphen", "reportlab", "selectolax", "tinycss2",
+    "tinyhtml5", "uniseg", "weasyprint", "zxing-cpp",
 )  # fmt: skip
 _DEFAULT_LOCALE = "en"
 _STATED_LANGUAGE = re.compile(r"""<html\b[^<>]*?\slang\s*=\s*["']?([a-z]{2,3}(?:-[a-z0-9]{1,8})*)\b""", re.I)
