@@ -6,6 +6,7 @@ across pieces therefore gets a box of its own, with its own direction.
 """
 
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 from typing import Any
@@ -71,16 +72,19 @@ class _Orderer:
             self._nest(box, bytes([level]).join(_levels(line, level) for line in text.split("\n")), level)
 
     def _nest(self, box: Any, levels: bytes, level: int) -> None:
+        ends = list(accumulate(len(piece) for child in box.children for piece in self._pieces(child)))
         for start, end in _stretches_above(levels, level):
-            if wrapper := self._wrap(box, start, end):
+            # Within one piece, Pango sees to the order.
+            if end > ends[bisect_right(ends, start)]:
+                wrapper = self._wrap(box, start, end)
                 self._turn(wrapper, _DIRECTIONS[(level + 1) % 2])
                 self._nest(wrapper, levels[start:end], level + 1)
 
     def _wrap(self, box: Any, start: int, end: int) -> Any:
-        """A new box around these characters, or None if they are in one piece, which Pango orders."""
+        """A new box around these characters, in the innermost box that holds them all."""
         for child, offset, limit in self._spans(box):
             if offset <= start and end <= limit:
-                return self._wrap(child, start - offset, end - offset) if self._is_open(child) else None
+                return self._wrap(child, start - offset, end - offset)
         rest, after = self._split(box, end)
         before, inside = self._split(box.copy_with_children(rest), start)
         wrapper = boxes.InlineBox.anonymous_from(box, inside)
@@ -116,11 +120,16 @@ class _Orderer:
         return zip(box.children, [0, *limits], limits, strict=False)
 
     def _text(self, box: Any) -> str:
+        return "".join(self._pieces(box))
+
+    def _pieces(self, box: Any) -> Iterator[str]:
         if isinstance(box, boxes.TextBox):
-            return str(box.text)
-        if self._is_open(box):
-            return "".join(map(self._text, box.children))
-        return _OBJECT if box.is_in_normal_flow() else ""
+            yield box.text
+        elif self._is_open(box):
+            for child in box.children:
+                yield from self._pieces(child)
+        elif box.is_in_normal_flow():
+            yield _OBJECT
 
     def _is_open(self, box: Any) -> bool:
         """Whether the box's text takes part in the order of the text around it."""
