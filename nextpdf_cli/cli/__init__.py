@@ -1,5 +1,6 @@
 """The commands: the only code that prints or exits. Errors become exit codes here."""
 
+import gc
 import io
 import os
 import signal
@@ -21,6 +22,8 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Start-up and each job make many objects and hardly any cycles, so frequent collections are wasted.
+    gc.set_threshold(20_000)
     try:
         code = _dispatch()
         _ignore_signals()

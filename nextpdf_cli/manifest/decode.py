@@ -7,6 +7,7 @@ import json
 import re
 from collections import Counter
 from decimal import Decimal
+from functools import partial
 from typing import Any, NoReturn
 
 import orjson
@@ -29,11 +30,15 @@ class InvalidManifest(JobError):
         self.faults = faults
 
 
-def decode(line: bytes) -> dict[str, Any]:
+def decode(line: bytes, *, skim: bool = False) -> dict[str, Any]:
+    """With `skim`, decimals may stay text that only `canonical` reads, which is much cheaper."""
     if len(line) > MAX_VALUES and _has_too_many_values(line):
         _refuse(f"the line has more than {MAX_VALUES:,} JSON values")
+    shapes = line.translate(_SHAPES)
+    # Only a number with an exponent, many digits or many leading zeros has a limit or a second spelling.
+    unusual = shapes.find(b"0e0") >= 0 or shapes.find(b"0" * 19) >= 0 or line.find(b"0.000000") >= 0
     try:
-        tree = _DECODER.decode(line.decode())
+        tree = (_CAREFUL if unusual else _SKIMMING if skim else _PLAIN).decode(line.decode())
     except UnicodeDecodeError as error:
         _refuse(f"byte {error.start + 1} is not UTF-8; save the spool as UTF-8")
     except json.JSONDecodeError as error:
@@ -42,7 +47,7 @@ def decode(line: bytes) -> dict[str, Any]:
         _refuse(_TOO_DEEP)
     if not isinstance(tree, dict):
         _refuse("a manifest is a JSON object, {...}")
-    if line.count(b"{") + line.count(b"[") > MAX_NESTING:
+    if shapes.count(b"{") > MAX_NESTING:
         _check_nesting(tree)
     if b"\\" in line and (b"\\ud" in line or b"\\uD" in line):
         try:
@@ -74,6 +79,7 @@ class _LongInteger(int):
 
 _CANONICAL = orjson.OPT_SORT_KEYS | orjson.OPT_PASSTHROUGH_SUBCLASS
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
+_SHAPES = bytes.maketrans(b"123456789+-E[", b"00000000000e{")
 _TOO_DEEP = f"JSON is nested more than {MAX_NESTING} deep"
 _TOO_LONG = f"a number has more than {MAX_NUMBER_DIGITS} digits"
 
@@ -142,6 +148,7 @@ def _check_nesting(tree: dict[str, Any]) -> None:
     _refuse(_TOO_DEEP)
 
 
-_DECODER = json.JSONDecoder(
-    parse_float=_decimal, parse_int=_integer, parse_constant=_constant, object_pairs_hook=_object
-)
+_decoder = partial(json.JSONDecoder, parse_constant=_constant, object_pairs_hook=_object)
+_CAREFUL = _decoder(parse_float=_decimal, parse_int=_integer)
+_PLAIN = _decoder(parse_float=Decimal)
+_SKIMMING = _decoder(parse_float=orjson.Fragment)

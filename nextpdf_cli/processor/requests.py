@@ -43,7 +43,7 @@ class RequestReader:
         try:
             if line.overlong:
                 raise InvalidManifest((None, f"the line is longer than {MAX_LINE_BYTES >> 20} MiB"))
-            tree = decode(line.text)
+            tree = decode(line.text, skim=True)
             manifest = read_manifest(tree)
             object_key = self._key_for(manifest.output)
             digests = tuple(self._digest_of(uri, manifest) for uri in manifest.uris)

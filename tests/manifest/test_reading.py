@@ -1,11 +1,12 @@
 import json
+import random
 from decimal import Decimal
 
 import jsonschema
 import pytest
 
 from nextpdf_cli.errors import Code, JobError
-from nextpdf_cli.manifest import Output, canonical, parse_manifest
+from nextpdf_cli.manifest import Output, canonical, decode, parse_manifest
 from nextpdf_cli.manifest.read import FIELDS
 from nextpdf_cli.manifest.schema import manifest_schema
 from tests.command import job
@@ -126,6 +127,21 @@ def test_numbers_stay_as_written():
     assert manifest.variables["a"].as_tuple() == Decimal("1.10").as_tuple()
     assert manifest.variables["b"] == 123456789012345678901234567890
     assert canonical(manifest.variables) == numbers
+
+
+def test_skimming_gives_the_same_canonical_form():
+    rng = random.Random(1)
+
+    def digits():
+        return "".join(rng.choices("0001234589", k=rng.choice([1, 2, 3, 7, 9, 18, 19, 25])))
+
+    for _ in range(5000):
+        whole = rng.choice(["", "-"]) + rng.choice(["0", str(int(digits()))])
+        fraction = rng.choice(["", f".{digits()}", f".{'0' * rng.randint(1, 8)}{digits()}"])
+        number = whole + fraction + rng.choice(["", "", "", "e2", "E-3", "e+1"])
+        line = f'{{"n": {number}}}'.encode()
+        exact = int(number) if number == whole else Decimal(number)
+        assert canonical(decode(line, skim=True)) == canonical(decode(line)) == f'{{"n":{exact}}}'.encode()
 
 
 def test_inline_html_has_a_limit_in_bytes():
