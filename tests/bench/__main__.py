@@ -11,10 +11,12 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+import psutil
 import pymupdf_fonts
 
 from tests.bench.measure import check_outputs, measure
 from tests.command import PROGRAM, WORKLOAD_TEMPLATES
+from tests.engine.dask_cluster import dask_cluster
 from tests.workloads.make_spool import manifests
 
 WORKERS = 2
@@ -184,7 +186,22 @@ def archives(bench):
     bench.judge("PDF/A invoices against plain ones", kept, least=0.7, form="{:.0%}")
 
 
-PARTS = {part.__name__: part for part in (peers, overheads, archives, long_tables, repeats, long_spools)}
+def cluster(bench):
+    """What feeding a Dask cluster costs. Its scheduler and two workers run on this machine."""
+    spool, count = bench.spool("invoice", INVOICES)
+    with dask_cluster(bench.folder / "dask") as dask:
+        dask.add_workers(WORKERS)
+        scheduler = psutil.Process(dask.scheduler.pid)
+        idle_s = sum(scheduler.cpu_times()[:2])
+        timed = bench.nextpdf(spool, "--cluster", dask.address)
+        scheduler_s = sum(scheduler.cpu_times()[:2]) - idle_s
+    parent_ms, scheduler_ms = (seconds / count * 1000 for seconds in (timed.parent_cpu_s, scheduler_s))
+    print(f"\nCPU on a cluster: {parent_ms:.3f} ms in the parent, {scheduler_ms:.3f} ms in the scheduler.")
+
+
+PARTS = {
+    part.__name__: part for part in (peers, overheads, cluster, archives, long_tables, repeats, long_spools)
+}
 
 
 def _small_jobs(count):
@@ -214,7 +231,7 @@ def main():
     parser.add_argument("parts", nargs="*", default=list(PARTS), metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of documents")
-    parser.add_argument("--folder", help="on the disk to measure; it needs 20 GB and 1.3 million inodes")
+    parser.add_argument("--folder", help="on the disk to measure; it needs 25 GB and 1.3 million inodes")
     options = parser.parse_args()
     print(f"{platform.machine()}, Python {platform.python_version()}, {WORKERS} workers\n")
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:

@@ -80,3 +80,4 @@ def test_a_box_that_contains_its_floats_keeps_what_follows_below_them():
     (page,) = words(fast_pdf(html))
     assert [word.text for word in page] == ["first", "second", "third"]
     assert page[2].baseline > page[1].baseline + page[1].size
+    assert_same(html)

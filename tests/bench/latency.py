@@ -1,6 +1,6 @@
 """How much of its rate a run keeps when each request to the bucket takes 30 ms longer.
 
-    PATH=.tools/bin:$PATH python -m tests.bench.bench_latency [--jobs N] [--rounds N] [SERVER...]
+    PATH=.tools/bin:$PATH python -m tests.bench.latency [--jobs N] [--rounds N] [SERVER...]
 
 Times whole processes on the invoice workload, with default settings, into a new bucket each time. Both
 arms go through the same proxy, and take turns. The proxy and the server share the cores with the run.
@@ -8,12 +8,11 @@ arms go through the same proxy, and take turns. The proxy and the server share t
 
 import argparse
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from tests.bench.measure import measure
 from tests.command import PROGRAM, WORKLOAD_TEMPLATES, as_lines
 from tests.commit import places
 from tests.workloads.make_spool import manifests
@@ -22,26 +21,25 @@ DELAY_S = 0.030
 TARGET_RATIO = 0.70
 
 
-def invoices_per_s(server, spool, count, delay_s):
+def run_into_bucket(server, spool, count, delay_s):
     with places.bucket_on(server) as bucket, tempfile.TemporaryDirectory() as state:
         bucket.proxy.delay_s = delay_s
         command = [PROGRAM, "run", spool, "--target", bucket.uri, "--quiet"]
-        started = time.perf_counter()
-        subprocess.run([*command, "--templates", WORKLOAD_TEMPLATES, "--state-dir", state], check=True)
-        elapsed_s = time.perf_counter() - started
+        timed = measure([*command, "--templates", WORKLOAD_TEMPLATES, "--state-dir", state])
         assert len(bucket.keys()) == count + 1, "the bucket should hold each invoice, and the probe"
-    return count / elapsed_s
+    return timed
 
 
 def compare(server, spool, count, rounds):
-    pairs = [
-        [invoices_per_s(server, spool, count, delay_s) for delay_s in (0, DELAY_S)] for _ in range(rounds)
-    ]
+    runs = [[run_into_bucket(server, spool, count, delay) for delay in (0, DELAY_S)] for _ in range(rounds)]
+    pairs = [[count / timed.seconds for timed in pair] for pair in runs]
+    parent_ms = statistics.median(timed.parent_cpu_s for timed, _ in runs) / count * 1000
     direct, delayed = (statistics.median(rates) for rates in zip(*pairs, strict=True))
     ratios = sorted(slow / fast for fast, slow in pairs)
     print(
         f"{server}: {direct:.0f} invoices/s, and {delayed:.0f} with the delay; "
-        f"median ratio {statistics.median(ratios):.0%} ({ratios[0]:.0%} to {ratios[-1]:.0%})"
+        f"median ratio {statistics.median(ratios):.0%} ({ratios[0]:.0%} to {ratios[-1]:.0%}); "
+        f"{parent_ms:.2f} ms of the parent's CPU for each"
     )
     return statistics.median(ratios)
 
