@@ -91,7 +91,7 @@ def _read_environment() -> dict[str, Any]:
 
 
 def _settings_like(name: str) -> list[str]:
-    shortened = [known for known in _KINDS if known.startswith(f"{name}_")]
+    shortened = [known for known in _KINDS if known in (f"{name}_dir", f"{name}_file")]
     return difflib.get_close_matches(name, _KINDS, n=1, cutoff=0.8) or shortened
 
 
