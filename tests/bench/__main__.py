@@ -143,17 +143,17 @@ def repeats(bench):
 
 
 def long_tables(bench):
-    """Rendering time alone, since start-up would flatter the ratio."""
-    short, long = (bench.spool("statement", 4, rows=rows)[0] for rows in (600, 6000))
+    """Rendering time for a document, with as many rows in each arm: warming up would flatter the ratio."""
+    short, long = (bench.spool("statement", 60_000 // rows, rows=rows) for rows in (600, 6000))
     peaks = []
 
-    def rendering_s(spool):
+    def rendering_s(spool, count):
         timed = bench.nextpdf(spool, "--workers", 1)
         peaks.append(timed.largest_process_bytes)
         timings = json.loads(timed.stdout)["timings"]
-        return timings["template"] + timings["layout"]
+        return (timings["template"] + timings["layout"]) / count
 
-    slower = bench.ratio(lambda: rendering_s(long), lambda: rendering_s(short))
+    slower = bench.ratio(lambda: rendering_s(*long), lambda: rendering_s(*short))
     bench.judge("a 6,000-row statement against a 600-row one", slower, most=12, form="{:.1f}×")
     bench.judge("a 6,000-row statement's memory", max(peaks) / 1e6, most=300, form="{:.0f} MB")
 
