@@ -67,9 +67,11 @@ class Progress:
         # Fast-forwarded jobs are left out, or they would count towards the rate.
         total = summary.expected_jobs and summary.expected_jobs - summary.fast_forwarded
         [task] = bar.tasks
+        # The total is an estimate, and `update` would forget the rate each time that it changes.
+        task.total = total
         with contextlib.suppress(OSError):
             rate = f"{task.speed or 0:,.0f}/s"
-            bar.update(task.id, total=total, completed=summary.done, counts=counts, rate=rate, refresh=True)
+            bar.update(task.id, completed=summary.done, counts=counts, rate=rate, refresh=True)
 
 
 def _start_bar() -> "rich.progress.Progress":

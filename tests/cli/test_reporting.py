@@ -7,7 +7,11 @@ import subprocess
 import termios
 
 import pyte
+import rich.progress
 
+from nextpdf_cli.cli.progress import Progress
+from nextpdf_cli.processor.summary import Summary
+from nextpdf_cli.settings import Settings
 from tests.command import as_lines, job, jobs, wait_until
 
 
@@ -49,6 +53,17 @@ def test_a_terminal_gets_a_bar_with_counts_rate_and_time_left(nextpdf):
     os.close(theirs)
     process.communicate(as_lines(jobs(2)))
     assert process.returncode == 3, "a closed terminal does not stop the run"
+
+
+def test_the_time_left_survives_a_changing_estimate():
+    now_s = 0
+    bar = rich.progress.Progress(disable=True, get_time=lambda: now_s)
+    bar.add_task("")
+    summary = Summary(run_id="r", settings=Settings())
+    for now_s in range(1, 5):
+        summary.committed, summary.expected_jobs = 100 * now_s, 996 + now_s
+        Progress()._draw(bar, summary)
+    assert bar.tasks[0].time_remaining == 6
 
 
 def test_the_metrics_file_follows_the_run(nextpdf):

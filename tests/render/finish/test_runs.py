@@ -41,8 +41,8 @@ def published(nextpdf):
     }
 
 
-@pytest.mark.parametrize(("each", "kills"), [(40, 4)])
-def test_encrypted_and_signed_jobs_survive_kills(nextpdf, config, each, kills):
+def test_encrypted_and_signed_jobs_survive_kills(nextpdf, config):
+    each, kills = 300, 10
     shutil.copytree(WORKLOAD_TEMPLATES, nextpdf.templates)
     kinds = ({"password": PASSWORD}, signed("b-b"), {"password": PASSWORD, "overwrite": True}, signed("b-t"))
     spool = nextpdf.spool(entry | kinds[at % 4] for at, entry in enumerate(manifests("invoice", 2 * each)))
