@@ -39,7 +39,7 @@ def test_headings_become_nested_bookmarks(pdf):
 
 
 def test_every_font_is_embedded_with_the_widths_that_it_declares(pdf):
-    fonts = list(pdf.pages[0].Resources.Font.values())
+    fonts = [font for _, font in pdf.pages[0].Resources.Font.items()]
     assert len(fonts) == 4
     for font in fonts:
         program = TTFont(io.BytesIO(font.FontDescriptor.FontFile2.read_bytes()))
