@@ -53,7 +53,7 @@ def list_runs(sources: Sources) -> None:
     with Database.open(settings.state_dir) as database:
         checkpoints = [_checkpoint(database, run, settings.state_dir) for run in runs.oldest_first(database)]
     if not checkpoints:
-        output.warn(f"There are no runs in the state folder {settings.state_dir}.")
+        output.warn_of_no_runs(settings.state_dir)
     elif settings.json:
         for checkpoint in checkpoints:
             output.say_json(checkpoint)

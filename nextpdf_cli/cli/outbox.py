@@ -94,7 +94,7 @@ def _run(database: Database, run_id: str | None, settings: Settings) -> Run | No
     if run_id is not None:
         return runs.require(database, run_id, settings.state_dir)
     if database.folder is None:
-        output.warn(f"There are no runs in the state folder {settings.state_dir}.")
+        output.warn_of_no_runs(settings.state_dir)
     return None
 
 

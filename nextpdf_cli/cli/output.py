@@ -84,6 +84,10 @@ def warn(text: str) -> None:
         os.write(2, (printable(text) + "\n").encode(errors="backslashreplace"))
 
 
+def warn_of_no_runs(state_dir: Path) -> None:
+    warn(f"There are no runs in the state folder {state_dir}.")
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, wrap: Sequence[str] = ()) -> None:
     """Numbers align right. On a terminal the `wrap` columns fold to fit; elsewhere a row is one line."""
     from rich.console import Console

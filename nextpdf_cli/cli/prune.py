@@ -36,7 +36,7 @@ def prune(
         raise UsageError("--older-than is required. For example: --older-than 90d")
     with Database.open(settings.state_dir) as database:
         if database.folder is None:
-            output.warn(f"There are no runs in the state folder {settings.state_dir}.")
+            output.warn_of_no_runs(settings.state_dir)
         before_ms = now_ms() - settings.older_than * 1000
         pruned = pruning.prune(
             database, before_ms, forget_marks=forget_marks, dry_run=dry_run, unfinished=unfinished

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from nextpdf_cli.errors import JobError, Stop
 from nextpdf_cli.records import Document, Line, Request
 
+# A group is held in memory until it is published.
+MAX_GROUP_BYTES = 32 << 20
+
 
 @dataclass(slots=True)
 class Job:

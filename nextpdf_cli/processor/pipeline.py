@@ -8,7 +8,7 @@ from nextpdf_cli.errors import Stop
 from nextpdf_cli.processor.barrier import Barrier
 from nextpdf_cli.processor.committer import Committer
 from nextpdf_cli.processor.feed import Feed
-from nextpdf_cli.processor.job import Job
+from nextpdf_cli.processor.job import MAX_GROUP_BYTES, Job
 from nextpdf_cli.processor.requests import RequestReader
 from nextpdf_cli.processor.summary import Summary
 from nextpdf_cli.processor.window import Window
@@ -16,7 +16,6 @@ from nextpdf_cli.records import Line
 from nextpdf_cli.state import marks
 from nextpdf_cli.state.database import Database
 
-_MAX_GROUP_BYTES = 32 << 20
 _MAX_GROUP_AGE_S = 1.0
 # With nothing else on its way, a group has no reason to wait the whole second.
 _IDLE_GROUP_AGE_S = 0.25
@@ -93,7 +92,7 @@ class Pipeline:
         return len(self._group) > before
 
     def _group_is_full(self) -> bool:
-        return len(self._group) >= self._interval or self._group_bytes >= _MAX_GROUP_BYTES
+        return len(self._group) >= self._interval or self._group_bytes >= MAX_GROUP_BYTES
 
     def _group_is_due(self) -> bool:
         longest_s = _MAX_GROUP_AGE_S if self._window else _IDLE_GROUP_AGE_S

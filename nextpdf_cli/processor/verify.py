@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from nextpdf_cli.commit import commit_group, digests_of
 from nextpdf_cli.errors import JobError, Stop
 from nextpdf_cli.processor.barrier import target_lock
-from nextpdf_cli.processor.job import Job
+from nextpdf_cli.processor.job import MAX_GROUP_BYTES, Job
 from nextpdf_cli.processor.session import Destination
 from nextpdf_cli.processor.window import open_window
 from nextpdf_cli.records import Document, Line, Request, Upload
@@ -21,7 +21,6 @@ from nextpdf_cli.state.runs import Run
 
 MISSING, ALTERED, REPAIRED = "missing", "altered", "repaired"
 _MAX_GROUP_JOBS = 100
-_MAX_GROUP_BYTES = 32 << 20
 _OTHER_BYTES = (
     "it now renders to other bytes than its receipt names: a file or a library has changed, "
     "it is encrypted or signed, or a later job replaced it"
@@ -82,7 +81,7 @@ class Verifier:
             group: list[Job] = []
             for job in window.render_in_order(self._jobs()):
                 group.append(job)
-                if len(group) == _MAX_GROUP_JOBS or sum(each.size_bytes for each in group) > _MAX_GROUP_BYTES:
+                if len(group) == _MAX_GROUP_JOBS or sum(each.size_bytes for each in group) > MAX_GROUP_BYTES:
                     self._publish(group)
                     group = []
             self._publish(group)

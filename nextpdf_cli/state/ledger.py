@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -13,8 +13,6 @@ from nextpdf_cli.state import dead_letters, journal, marks, outbox, runs
 from nextpdf_cli.state.clock import now_ms
 from nextpdf_cli.state.database import Database
 from nextpdf_cli.state.runs import Run
-
-Locate = Callable[[str], tuple[str, str, str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +26,7 @@ class Delivery:
 
 
 class Ledger:
-    def __init__(self, database: Database, run: Run, locate: Locate, *, emit_skipped: bool) -> None:
+    def __init__(self, database: Database, run: Run, locate: outbox.Locate, *, emit_skipped: bool) -> None:
         self._database = database
         self._run = run
         self._locate = locate

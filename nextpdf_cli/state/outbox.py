@@ -11,6 +11,9 @@ from nextpdf_cli.state.clock import now_ms, rfc3339
 from nextpdf_cli.state.database import Database
 from nextpdf_cli.state.runs import Run
 
+# From a key under the target to the scheme, container and key of a receipt.
+Locate = Callable[[str], tuple[str, str, str]]
+
 
 @dataclass(frozen=True, slots=True)
 class Backlog:
@@ -23,7 +26,7 @@ def add(
     database: Database,
     run: Run,
     outcomes: Sequence[Outcome],
-    locate: Callable[[str], tuple[str, str, str]],
+    locate: Locate,
     now: int,
 ) -> None:
     """Within a transaction."""
@@ -34,9 +37,7 @@ def add(
     )
 
 
-def _body(
-    run_id: str, outcome: Outcome, locate: Callable[[str], tuple[str, str, str]], occurred_at: str
-) -> dict[str, Any]:
+def _body(run_id: str, outcome: Outcome, locate: Locate, occurred_at: str) -> dict[str, Any]:
     request, error, offset = outcome.request, outcome.error, outcome.line.offset
     job_id = request.job_id and orjson.Fragment(request.job_id)
     receipt = None
