@@ -11,22 +11,12 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
+from nextpdf_cli.forks import not_for_forks
+
 Result = TypeVar("Result")
 _TICK_MS = 100
 # A line that does not end. It tells the run that its input is cut off, and so that it has not finished.
 _CUT_OFF = b"{"
-_open_ends: set[int] = set()
-
-
-def _let_go_in_child() -> None:
-    """A run would wait for every forked process that holds its pipe, as those of `multiprocessing` do."""
-    while _open_ends:
-        nothing = os.open(os.devnull, os.O_WRONLY)
-        os.dup2(nothing, _open_ends.pop(), inheritable=False)
-        os.close(nothing)
-
-
-os.register_at_fork(after_in_child=_let_go_in_child)
 
 
 def piped(lines: Iterable[bytes], run: Callable[[str], Result], stop: Callable[[], None]) -> Result:
@@ -35,7 +25,8 @@ def piped(lines: Iterable[bytes], run: Callable[[str], Result], stop: Callable[[
     If the lines raise an error, those before it are still done, and then that error is raised.
     """
     reading, writing = os.pipe()
-    _open_ends.add(writing)
+    # The run would wait for every fork that holds its pipe.
+    not_for_forks.add(writing)
     os.set_blocking(writing, False)
     result: Future[Result] = Future()
     threading.Thread(target=_run_into, args=(result, run, f"/dev/fd/{reading}"), name="nextpdf").start()
@@ -43,7 +34,7 @@ def piped(lines: Iterable[bytes], run: Callable[[str], Result], stop: Callable[[
         try:
             _write_all(writing, lines, result, stop)
         finally:
-            _open_ends.discard(writing)
+            not_for_forks.discard(writing)
             os.close(writing)
         wait([result])
     except BaseException as error:

@@ -9,19 +9,9 @@ from pathlib import Path
 
 from filelock import lock_descriptor, unlock_descriptor
 
+from nextpdf_cli.forks import not_for_forks
+
 _POLL_S = 0.002
-_held: set[int] = set()
-
-
-def _let_go_in_child() -> None:
-    """A process that the caller of the API forks must not keep a lock after the caller has died."""
-    while _held:
-        nothing = os.open(os.devnull, os.O_RDONLY)
-        os.dup2(nothing, _held.pop(), inheritable=False)
-        os.close(nothing)
-
-
-os.register_at_fork(after_in_child=_let_go_in_child)
 
 
 class LockBusy(Exception):
@@ -55,11 +45,12 @@ def acquire(path: str, timeout_s: float | None = None) -> int:
 def holding(descriptor: int) -> Iterator[int]:
     """A child that is given the descriptor holds the lock too. After an error, it lasts until all let go."""
     try:
-        _held.add(descriptor)
+        # A fork must not keep the lock after we have died.
+        not_for_forks.add(descriptor)
         yield descriptor
         unlock_descriptor(descriptor)
     finally:
-        _held.discard(descriptor)
+        not_for_forks.discard(descriptor)
         os.close(descriptor)
 
 
