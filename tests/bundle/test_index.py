@@ -1,18 +1,15 @@
 """nextpdf index"""
 
-import contextlib
 import csv
 import hashlib
 import io
 import json
-import shutil
-import sqlite3
 
 import pytest
 
 from tests.bundle.shop import letter, run, texts_of
 from tests.command import job, json_lines
-from tests.crash.formats.keep import FORMATS, KEPT_ROOT, relocate
+from tests.crash.formats.keep import unpack
 
 
 def index(nextpdf, *arguments, **options):
@@ -101,11 +98,7 @@ def test_the_metadata_comes_only_from_the_runs_own_input(nextpdf):
 @pytest.mark.long
 @pytest.mark.parametrize("events", ["kept", "pruned"])
 def test_receipts_of_format_1_are_listed_and_bundled(nextpdf, tmp_path, events):
-    shutil.copytree(FORMATS / "1", tmp_path, dirs_exist_ok=True)
-    relocate(state := tmp_path / "a" / "state", KEPT_ROOT, tmp_path.resolve())
-    if events == "pruned":
-        with contextlib.closing(sqlite3.connect(state / "state.db", isolation_level=None)) as old:
-            old.execute("DELETE FROM events WHERE delivered_at IS NOT NULL")
+    state = unpack(1, tmp_path, events=events)
     nextpdf.env["NEXTPDF_STATE_DIR"], out = str(state), tmp_path / "b" / "out"
     nextpdf("run", "done.jsonl", "--target", out, "--run-id", "again")
     # Without its event, only its password could tell how many pages the first document has.

@@ -1,7 +1,6 @@
 """Every later version must open and resume the state folders kept under formats/. Never make them anew."""
 
 import contextlib
-import shutil
 import sqlite3
 
 import pytest
@@ -10,15 +9,13 @@ from nextpdf_cli.state import database, runs
 from nextpdf_cli.state.database import Database
 from nextpdf_cli.state.schema import FORMAT_VERSION, MIGRATIONS
 from tests.command import job, text_of
-from tests.crash.formats.keep import FORMATS, KEPT_ROOT, relocate
+from tests.crash.formats.keep import unpack
 from tests.crash.sites import check_records, documents_in, read_state
 
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def state(request, tmp_path):
-    shutil.copytree(FORMATS / str(request.param), tmp_path, dirs_exist_ok=True)
-    relocate(folder := tmp_path / "a" / "state", KEPT_ROOT, tmp_path.resolve())
-    return folder
+    return unpack(request.param, tmp_path)
 
 
 @pytest.mark.long
@@ -54,8 +51,7 @@ def test_saved_events_keep_their_ids(nextpdf, state):
 
 def test_format_1_knows_which_of_its_jobs_are_older(nextpdf, tmp_path):
     """Monday stopped after one of three jobs, and Tuesday replaced 2.pdf. July has two dead letters."""
-    shutil.copytree(FORMATS / "1-nights", tmp_path, dirs_exist_ok=True)
-    relocate(nextpdf.state, KEPT_ROOT, tmp_path.resolve())
+    unpack("1-nights", tmp_path, nextpdf.state)
     nextpdf("resume", "mon", "--expect", "", code=3)
     assert [text_of(nextpdf.out / name) for name in ("1.pdf", "2.pdf")] == ["Monday again", "Tuesday"]
     nextpdf.run([job(name, idempotency_key=f"aug-{name}") for name in ("keyed", "keyless")], run_id="aug")
@@ -84,11 +80,7 @@ def test_a_later_migration_keeps_the_runs(state, monkeypatch):
 @pytest.mark.long
 @pytest.mark.parametrize("events", ["kept", "pruned"])
 def test_documents_of_format_1_are_reissued_and_withdrawn(nextpdf, tmp_path, events):
-    shutil.copytree(FORMATS / "1", tmp_path, dirs_exist_ok=True)
-    relocate(state := tmp_path / "a" / "state", KEPT_ROOT, tmp_path.resolve())
-    if events == "pruned":
-        with contextlib.closing(sqlite3.connect(state / "state.db", isolation_level=None)) as old:
-            old.execute("DELETE FROM events WHERE delivered_at IS NOT NULL")
+    state = unpack(1, tmp_path, events=events)
     nextpdf.env["NEXTPDF_STATE_DIR"], out = str(state), tmp_path / "b" / "out"
     before, command = documents_in(out), ["run", "done.jsonl", "--target", out, "--workers", 0]
     nextpdf.template("note.html", "<p>Edited {{ number }}")

@@ -32,6 +32,16 @@ def relocate(state, old_root, new_root):
         database.execute("VACUUM")
 
 
+def unpack(name, root, state="a/state", events="kept"):
+    """Copy a kept site to `root`, and give its state folder. Delivered `events` may be "pruned"."""
+    shutil.copytree(FORMATS / str(name), root, dirs_exist_ok=True)
+    relocate(folder := root / state, KEPT_ROOT, root.resolve())
+    if events == "pruned":
+        with contextlib.closing(sqlite3.connect(folder / "state.db", isolation_level=None)) as database:
+            database.execute("DELETE FROM events WHERE delivered_at IS NOT NULL")
+    return folder
+
+
 def fill(rig, site):
     secret, keyed = note(1, password="open sesame"), note(2, idempotency_key="k", metadata={"tenant_id": "t"})
     assert rig(site, *site.run_command([secret, keyed], run_id="done")).code == 0
