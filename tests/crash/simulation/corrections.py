@@ -141,11 +141,12 @@ class Corrections:
             story.spools[f"again-{run_id}"] = story.spools[run_id]
         held = dict(story.store.objects)
         assert set(held.values()) <= {b"foreign|"}, "a withdrawn document is left"
+        # Two jobs may have the same bytes, so a document is known by its name too.
         withdrawn = {
-            event["receipt"]["sha256"]
+            (story.store.name_of(event["receipt"]["target"]["key"]), event["receipt"]["sha256"])
             for event in story.events()
             if event["status"] == "withdrawn" and event["receipt"]
         }
         story.finish(self.random.choice([each for each in story.spools if each.startswith("again-")]))
-        back = {hashlib.sha256(data).hexdigest() for data in story.store.objects.values()} & withdrawn
-        assert not back or story.clash_rate, "a withdrawn document has come back"
+        stored = {(name, hashlib.sha256(data).hexdigest()) for name, data in story.store.objects.items()}
+        assert not stored & withdrawn or story.clash_rate, "a withdrawn document has come back"
