@@ -96,7 +96,7 @@ class Window:
 
     def _submit(self, job: Job) -> None:
         job.attempts += 1
-        self.workers.submit(Task(job.line.offset, job.line.text))
+        self.workers.submit(Task(job.line.offset, job.line.text, alone=job.attempts > 1))
 
     def _receive(self, result: Result) -> None:
         job, outcome = self._rendering.get(result.offset), result.outcome

@@ -9,6 +9,7 @@ from nextpdf_cli.render.folder import TemplatesFolder
 from nextpdf_cli.typeset.faults import Findings, Refused, Unsupported
 from nextpdf_cli.typeset.pdf.claims import ACCESSIBLE
 from nextpdf_cli.typeset.pdf.writer import Output
+from nextpdf_cli.typeset.steps import Steps
 from nextpdf_cli.typeset.typesetter import Source, Typesetter
 from nextpdf_cli.typeset.watermark import Watermark
 
@@ -20,7 +21,7 @@ class Pdf:
     engine: EngineName
     # Why `auto` took WeasyPrint. It names a feature, and never quotes the document.
     handover_reason: str | None = None
-    timings_s: dict[str, float] = field(default_factory=dict)
+    timings_s: dict[str, float]
 
 
 class Engines:
@@ -31,11 +32,11 @@ class Engines:
     @property
     def typesetter(self) -> Typesetter:
         library = self._folder.library()
-        if self._typesetter is None or self._typesetter.library is not library:
+        if self._typesetter is None or self._typesetter.library is not library or self._typesetter.is_full:
             self._typesetter = Typesetter(library)
         return self._typesetter
 
-    def lay_out(self, source: Source, output: Output, findings: Findings) -> Pdf:
+    def lay_out(self, source: Source, output: Output, findings: Findings) -> Steps[Pdf]:
         """Raises `Refused`, or `JobError` where the cause is not in the document."""
         typesetter, engine = self.typesetter, self._settings.engine
         reason = None
@@ -43,7 +44,7 @@ class Engines:
             output = replace(output, watermark=watermark.over)
         if engine is not EngineName.WEASYPRINT:
             try:
-                return _typeset(typesetter, source, output, findings)
+                return (yield from _typeset(typesetter, source, output, findings))
             except Unsupported as lack:
                 if engine is EngineName.REPORTLAB or not lack.gap.may_hand_over:
                     raise
@@ -51,9 +52,15 @@ class Engines:
         from nextpdf_cli.render import weasy
 
         findings.left_out.clear()
+        started = perf_counter()
         data, page_count = weasy.render(source, output, typesetter, reason)
-        page_count += output.appended_pages
-        return Pdf(data=data, page_count=page_count, engine=EngineName.WEASYPRINT, handover_reason=reason)
+        return Pdf(
+            data=data,
+            page_count=page_count + output.appended_pages,
+            engine=EngineName.WEASYPRINT,
+            handover_reason=reason,
+            timings_s={"layout": perf_counter() - started},
+        )
 
     def watermark(self, typesetter: Typesetter) -> Watermark | None:
         try:
@@ -62,8 +69,8 @@ class Engines:
             raise JobError(Code.BRANDING_FAILED, f"the watermark cannot be drawn: {refusal}") from None
 
 
-def _typeset(typesetter: Typesetter, source: Source, output: Output, findings: Findings) -> Pdf:
-    document = typesetter.typeset(source, findings, is_tagged=ACCESSIBLE in output.conformance)
+def _typeset(typesetter: Typesetter, source: Source, output: Output, findings: Findings) -> Steps[Pdf]:
+    document = yield from typesetter.typeset(source, findings, is_tagged=ACCESSIBLE in output.conformance)
     started = perf_counter()
     data = typesetter.write(document, output)
     timings_s = {**document.timings_s, "write": perf_counter() - started}

@@ -9,7 +9,7 @@ from time import perf_counter
 from traceback import extract_tb
 from typing import TYPE_CHECKING
 
-from nextpdf_cli.assets import Assets
+from nextpdf_cli.assets import Asset, Assets
 from nextpdf_cli.errors import Code, CommandError, JobError, Stop
 from nextpdf_cli.manifest.model import Manifest
 from nextpdf_cli.records import Document, EngineName, RenderSettings
@@ -19,6 +19,7 @@ from nextpdf_cli.render.explanation import Explanation, Refusal, Remark
 from nextpdf_cli.render.used_files import UsedFiles
 from nextpdf_cli.typeset.cache import Recent
 from nextpdf_cli.typeset.faults import Findings, Refused
+from nextpdf_cli.typeset.steps import Steps, at_once, each_after
 
 if TYPE_CHECKING:
     from nextpdf_cli.render.engines import Engines
@@ -54,7 +55,7 @@ def library_versions() -> dict[str, str]:
 
 
 class Renderer:
-    """Renders one manifest at a time. What it keeps between them saves time and changes no byte."""
+    """For one thread at a time. What it keeps between documents saves time and changes no byte."""
 
     def __init__(self, settings: RenderSettings, assets: Assets | None = None) -> None:
         """A run gives its own `assets`. Without them, files are read as they are at each document."""
@@ -77,8 +78,12 @@ class Renderer:
 
     def render(self, manifest: Manifest) -> Document:
         """Raises only JobError, for a fault of this job, or Stop, for one that would hit every job."""
+        return at_once(self.steps(manifest))
+
+    def steps(self, manifest: Manifest) -> Steps[Document]:
+        """The same as `render`. Other documents' steps may come between its own."""
         try:
-            return self._attempt(manifest, Findings(), {})
+            return (yield from self._attempt(manifest, Findings(), {}))
         except Refused as refused:
             raise explanation.refusals_of(refused, self._authored(manifest))[0].as_error() from None
 
@@ -112,7 +117,7 @@ class Renderer:
         lacking: set[str] = set()
         while True:
             try:
-                return self._attempt(manifest, findings, {}, lacking)
+                return at_once(self._attempt(manifest, findings, {}, lacking))
             except Refused as refused:
                 findings.refusals.append(refused)
                 kind = stand_ins.lacking_kind(refused)
@@ -134,7 +139,7 @@ class Renderer:
         started = perf_counter()
         for _ in range(_MAX_TIMED_RENDERS):
             stages_s: dict[str, float] = {}
-            self._attempt(manifest, Findings(), stages_s)
+            at_once(self._attempt(manifest, Findings(), stages_s))
             least = {stage: min(seconds, least.get(stage, seconds)) for stage, seconds in stages_s.items()}
             if perf_counter() - started > _TIMING_S:
                 break
@@ -157,11 +162,15 @@ class Renderer:
         findings: Findings,
         stages_s: dict[str, float],
         lacking: set[str] | None = None,
-    ) -> Document:
+    ) -> Steps[Document]:
         """`lacking` has the kinds of character to replace, since no font has them."""
-        self._assets.asked.clear()
+        asked: dict[str, Asset | None] = {}
+
+        def take_turn() -> None:
+            self._assets.asked = asked
+
         try:
-            return self._render(manifest, findings, stages_s, lacking)
+            return (yield from each_after(take_turn, self._render(manifest, findings, stages_s, lacking)))
         except (JobError, CommandError, Refused):
             raise
         except MemoryError:
@@ -205,7 +214,7 @@ class Renderer:
 
     def _render(
         self, manifest: Manifest, findings: Findings, stages_s: dict[str, float], lacking: set[str] | None
-    ) -> Document:
+    ) -> Steps[Document]:
         from nextpdf_cli.render.finish.finisher import linearized
         from nextpdf_cli.typeset.typesetter import Source
 
@@ -219,14 +228,15 @@ class Renderer:
         path = manifest.template or (manifest.input and manifest.input.uri) or ""
         base = posixpath.dirname(posixpath.normpath(path))
         source = Source(html=html, folder=self._folder, base=base, language=_language(manifest.locale, html))
-        templated = perf_counter()
-        pdf = engines.lay_out(source, output, findings)
-        laid_out = perf_counter()
-        timings_s = {"template": templated - started, "layout": laid_out - templated}
+        timings_s = {"template": perf_counter() - started}
+        yield
+        pdf = yield from engines.lay_out(source, output, findings)
+        timings_s["layout"] = sum(pdf.timings_s.values())
         data = pdf.data
         if manifest.linearize:
+            started = perf_counter()
             data = linearized(data, manifest.password)
-            timings_s["finish"] = perf_counter() - laid_out
+            timings_s["finish"] = perf_counter() - started
         # The typesetter divides its own part further.
         stages_s |= {"template": 0.0, **pdf.timings_s} | timings_s | pdf.timings_s
         return Document(

@@ -30,6 +30,7 @@ from .pdf.fonts import Embeddings
 from .pdf.writer import Output, write
 from .picture import Picture, RasterPicture
 from .resources import Resources
+from .steps import Steps
 from .svg.pictures import Svgs, is_svg
 from .text.font import Fonts
 from .text.library import Library
@@ -96,21 +97,21 @@ class Typesetter:
     def __init__(self, library: Library) -> None:
         self.library = library
         self._rasters: Recent[str, Picture] = Recent(256, 32 << 20, lambda picture: picture.size_bytes)
-        self._start_afresh()
-
-    def _start_afresh(self) -> None:
-        self.fonts = Fonts(self.library)
+        self.fonts = Fonts(library)
         self.stylist = Stylist(self.fonts)
         self.svgs = Svgs(self.stylist)
         self._embeddings: Embeddings = Recent(256, 8 << 20, lambda font: len(font.program))
         self._watermarks: Recent[str, Watermark] = Recent(4)
         self._count = 0
 
-    def typeset(self, source: Source, findings: Findings, is_tagged: bool = False) -> Typeset:
+    @property
+    def is_full(self) -> bool:
+        """Whether later documents should get a new one. It takes long to tell, so it is seldom asked."""
+        return self._count % 16 == 0 and self.fonts.size > _MAX_CACHED_WORDS
+
+    def typeset(self, source: Source, findings: Findings, is_tagged: bool = False) -> Steps[Typeset]:
         """Raises `Refused`, unless `findings` is exhaustive and the rest can still be done."""
         self._count += 1
-        if self._count % 16 == 0 and self.fonts.size > _MAX_CACHED_WORDS:
-            self._start_afresh()
         self.stylist.trim()
         limits.check_html(source.html)
         return _Document(self, source, findings, is_tagged).typeset()
@@ -149,14 +150,14 @@ class _Document:
         self._head = Head(source.html, root)
         # The ids that a link or a page reference points to.
         self._anchors = self._linked_ids()
-        self._lap("parse")
 
-    def _lap(self, stage: str) -> None:
-        now = perf_counter()
-        self._timings_s[stage] = self._timings_s.get(stage, 0.0) + now - self._clock
-        self._clock = now
+    def _lap(self, stage: str) -> Steps[None]:
+        self._timings_s[stage] = self._timings_s.get(stage, 0.0) + perf_counter() - self._clock
+        yield
+        self._clock = perf_counter()
 
-    def typeset(self) -> Typeset:
+    def typeset(self) -> Steps[Typeset]:
+        yield from self._lap("parse")
         findings, info = self._findings, self._head.info()
         if self._is_tagged and not info["Title"]:
             findings.refuse(needs("a <title>"))
@@ -166,20 +167,20 @@ class _Document:
             findings.meet(Gap('rel="attachment"', way_out="list the file in the manifest's attachments"))
         attempt = _Attempt()
         for retries in range(_MAX_RETRIES + 1):
-            result = self._try(attempt, is_final=retries == _MAX_RETRIES)
+            result = yield from self._try(attempt, is_final=retries == _MAX_RETRIES)
             if not isinstance(result, _Attempt):
                 break
             attempt = result
         assert not isinstance(result, _Attempt)
         check(result.pages, findings, self._is_rtl)
-        self._lap("checks")
+        yield from self._lap("checks")
         return Typeset(result.pages, info, self._source.language, result.tags, self._timings_s)
 
-    def _flow(self, enlargement: float, guesses: dict[PageText, str]) -> _Flow:
+    def _flow(self, enlargement: float, guesses: dict[PageText, str]) -> Steps[_Flow]:
         """`guesses` stand for the page numbers, and get a first guess for each that they lack."""
         resources = self._resources(enlargement)
         styling = resources.styling
-        self._lap("styles")
+        yield from self._lap("styles")
 
         def guess(wanted: PageText) -> str:
             return guesses.setdefault(wanted, styling.counter_style(wanted.counter_style).text(1))
@@ -189,10 +190,10 @@ class _Document:
         if unlinked := {wanted.what[1:] for wanted in guesses if wanted.what[0] == "#"} - self._anchors:
             # `target-counter()` names an id that no link does, so its element was not marked.
             self._anchors |= unlinked
-            return self._flow(enlargement, guesses)
+            return (yield from self._flow(enlargement, guesses))
         resources.note_fonts()
         tags = Tagger(self._findings, self._source.language).document(root) if self._is_tagged else None
-        self._lap("boxes")
+        yield from self._lap("boxes")
         context = Dispatcher(self._head.quirks, self._head.has_line_quirk)
         style = _principal(root).style
         self._is_rtl = style.direction == "rtl"
@@ -204,29 +205,29 @@ class _Document:
             survey.run()
         return _Flow(resources, builder, root, tags, context, sheets, survey)
 
-    def _settled_flow(self, enlargement: float, guesses: dict[PageText, str]) -> _Flow:
+    def _settled_flow(self, enlargement: float, guesses: dict[PageText, str]) -> Steps[_Flow]:
         for _ in range(_MAX_CONTAINER_DEPTH + 1):
-            flow = self._flow(enlargement, guesses)
+            flow = yield from self._flow(enlargement, guesses)
             if not (flow.resources.styling.cascade.has_containers and containers.note_sizes(flow.sheets)):
                 return flow
         raise Refused(
             f"query containers depend on one another deeper than the limit of {_MAX_CONTAINER_DEPTH}"
         )
 
-    def _try(self, attempt: _Attempt, is_final: bool) -> _Painted | _Attempt:
+    def _try(self, attempt: _Attempt, is_final: bool) -> Steps[_Painted | _Attempt]:
         guesses = dict(attempt.page_texts)
-        resources, builder, root, tags, context, sheets, survey = self._settled_flow(
+        resources, builder, root, tags, context, sheets, survey = yield from self._settled_flow(
             attempt.enlargement, guesses
         )
         numbers = Numbers(sheets, survey.anchors, resources)
-        self._lap("layout")
+        yield from self._lap("layout")
         longest = {wanted: numbers.longest(wanted) for wanted in guesses}
         if not is_final and any(len(longest[wanted]) > len(text) for wanted, text in guesses.items()):
             return attempt._replace(page_texts=tuple(longest.items()))
         painter = PagePainter(resources, context, builder, survey, numbers, root, self._is_rtl)
         painted = [painter.page(sheet, at, attempt.enlargement) for at, sheet in enumerate(sheets)]
         resources.note_fonts()
-        self._lap("paint")
+        yield from self._lap("paint")
         if not is_final and attempt.enlargement == 1 < painter.overreach:
             is_sized = any(sheet.style.style.size.stated for sheet in sheets)
             if not is_sized or (painter.overreach <= _MAX_ENLARGEMENT_IF_SIZED and not painter.bleeds):

@@ -2,44 +2,33 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice, takewhile
+from typing import NamedTuple
 
 from nextpdf_cli.assets import Assets
 from nextpdf_cli.errors import JobError, Stop
-from nextpdf_cli.manifest import Manifest, parse_manifest
-from nextpdf_cli.records import Document, RenderSettings
-from nextpdf_cli.render import Renderer
-from nextpdf_cli.workers.files import FileSource, WorkerFiles
+from nextpdf_cli.manifest import Manifest
+from nextpdf_cli.records import Document
 from nextpdf_cli.workers.protocol import Reader, Reading, Result, Task
 
 # Lines are read a few at a time, which shares the cost of asking the state. The time and the memory count
 # against the first of them, so a line that is long, or that names a file to hash, is read alone.
-_READ_BYTES = 64 << 10
+_READ_BYTES = 256 << 10
 
 
-class TaskRenderer:
-    def __init__(self, settings: RenderSettings, source: FileSource) -> None:
-        self.files = WorkerFiles(settings.templates, source)
-        self._renderer = Renderer(settings, self.files)
+class Order(NamedTuple):
+    """A task to render, with its manifest if that has been parsed."""
 
-    def warm_up(self) -> None:
-        self._renderer.warm_up()
-
-    def perform(self, task: Task, manifest: Manifest | None = None) -> Result:
-        outcome: Document | JobError | Stop
-        try:
-            self.files.begin_job(manifest := manifest or parse_manifest(task.line))
-            outcome = self._renderer.render(manifest)
-        except (JobError, Stop) as error:
-            outcome = plain_error(error)
-        return Result(task.offset, outcome, self.files.end_job())
+    task: Task
+    manifest: Manifest | None = None
 
 
 class Backlog:
     """Answers in the order in which tasks were added."""
 
     def __init__(
-        self, reader: Reader | None, files: Assets, render: Callable[[Task, Manifest | None], Result]
+        self, reader: Reader | None, files: Assets, render: Callable[[Sequence[Order]], list[Result]]
     ) -> None:
         self._reader = reader
         self._files = files
@@ -57,10 +46,13 @@ class Backlog:
         self._unread.clear()
         self._read.clear()
 
-    def advance(self) -> list[Result]:
-        """The result of one rendering, or those of the jobs before the next rendering."""
+    def advance(self, most: int) -> list[Result]:
+        """The results of up to `most` jobs that are rendered together, or of the jobs before those."""
         if not self._reader:
-            return [self._render(self._unread.popleft(), None)]
+            tasks = take_to_read(self._unread)
+            count = _company(tasks, most)
+            self._unread.extendleft(reversed(tasks[count:]))
+            return self._render([Order(task) for task in tasks[:count]])
         started = time.perf_counter()
         if not self._read:
             tasks = take_to_read(self._unread)
@@ -68,11 +60,20 @@ class Backlog:
         read_s, results = time.perf_counter() - started, []
         while self._read and not self._read[0][1].manifest:
             results.append(unrendered(*self._read.popleft()))
-        if not results:
-            task, reading = self._read.popleft()
-            results.append(with_request(self._render(task, reading.manifest), self._reader, task, reading))
+        results = results or self._render_next(self._reader, most)
         results[0].read_s = read_s
         return results
+
+    def _render_next(self, reader: Reader, most: int) -> list[Result]:
+        wanted = takewhile(lambda read: read[1].manifest, self._read)
+        taken = [self._read.popleft() for _ in range(_company((task for task, _ in wanted), most))]
+        results = self._render([Order(task, reading.manifest) for task, reading in taken])
+        return [with_request(result, reader, *read) for result, read in zip(results, taken, strict=True)]
+
+
+def _company(tasks: Iterable[Task], most: int) -> int:
+    """How many of the first may be rendered together."""
+    return len(list(takewhile(lambda task: not task.alone, islice(tasks, most)))) or 1
 
 
 def take_to_read(tasks: deque[Task]) -> list[Task]:

@@ -162,6 +162,8 @@ class Signal:
 
     STARTING = "starting"
     READY = "ready"
+    # Until its next results, a worker is on several jobs.
+    TOGETHER = "together"
     RECALL = "recall"
     RECALLED = "recalled"
     RETIRING = "retiring"

@@ -7,7 +7,7 @@ own files are read as they are at that moment: by the worker itself if it can, a
 import os
 import posixpath
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 from typing import Protocol
@@ -107,6 +107,21 @@ class TodaysFiles(Assets):
             return False
 
 
+@dataclass(slots=True, repr=False)
+class JobFiles:
+    """What one job's manifest names, and the answers that the job has had. Both are by path."""
+
+    named: dict[str, Wanted] = field(default_factory=dict)
+    answers: dict[str, Answer] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, manifest: Manifest) -> "JobFiles":
+        # What is appended may be a customer's own file, so it is judged like any other.
+        shared = (manifest.template, manifest.stationery, *(one.template for one in manifest.attachments))
+        named = {plain_path(path): Wanted.TEMPLATE for path in shared if path}
+        return cls(named | {plain_path(uri): Wanted.OWN_FILE for uri in manifest.uris})
+
+
 class WorkerFiles(Assets):
     """What a worker's renderer reads from. It notes which shared files each job has used."""
 
@@ -118,26 +133,21 @@ class WorkerFiles(Assets):
         self._listings: dict[str, list[str]] = {}
         # A renderer may load these only once, as it may fonts, so they count for every later job too.
         self._listed: set[str] = set()
-        self._named: dict[str, Wanted] = {}
-        self._answers: dict[str, Answer] = {}
+        self._job = JobFiles()
 
-    def begin_job(self, manifest: Manifest) -> None:
-        # What is appended may be a customer's own file, so it is judged like any other.
-        shared = (manifest.template, manifest.stationery, *(one.template for one in manifest.attachments))
-        self._named = {plain_path(path): Wanted.TEMPLATE for path in shared if path}
-        self._named |= {plain_path(uri): Wanted.OWN_FILE for uri in manifest.uris}
-        self._answers = {}
+    def turn_to(self, job: JobFiles) -> None:
+        self._job = job
 
     def end_job(self) -> frozenset[str]:
         """The shared files that the job has used, or has found missing."""
-        answers, self._answers = self._answers, {}
+        answers, self._job = self._job.answers, JobFiles()
         return frozenset([*self._listed, *(path for path, answer in answers.items() if answer.shared)])
 
     def load(self, path: str) -> Asset:
-        plain = plain_path(path)
-        if plain not in self._answers:
-            self._answers[plain] = self._fetch(Question(self._named.get(plain, Wanted.OTHER_FILE), plain))
-        asset = _unwrapped(self._answers[plain])
+        plain, job = plain_path(path), self._job
+        if plain not in job.answers:
+            job.answers[plain] = self._fetch(Question(job.named.get(plain, Wanted.OTHER_FILE), plain))
+        asset = _unwrapped(job.answers[plain])
         assert isinstance(asset, Asset)
         return asset if asset.path == path else Asset(path, asset.data, asset.sha256)
 

@@ -3,9 +3,10 @@
 import threading
 
 from nextpdf_cli.records import RenderSettings
-from nextpdf_cli.workers.backlog import Backlog, TaskRenderer
+from nextpdf_cli.workers.backlog import Backlog
 from nextpdf_cli.workers.files import FileSource
 from nextpdf_cli.workers.protocol import Reader, Result, Task
+from nextpdf_cli.workers.rendering import TaskRenderer
 
 
 class Inline:
@@ -31,7 +32,7 @@ class Inline:
             self._woken.clear()
             return []
         self.handoffs += 1
-        return self._backlog.advance()
+        return self._backlog.advance(self._renderer.appetite)
 
     def wake(self) -> None:
         self._woken.set()

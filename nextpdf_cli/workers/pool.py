@@ -1,8 +1,8 @@
 """A pool of spawned workers, with a socket each.
 
-A worker answers in order and at once, so its first unanswered task is the one that it is on: a
-timeout or a death is charged to that job alone. The pools of the standard library fail every task,
-or hang, when one worker is killed.
+A worker answers in order, so its first unanswered task is the one that it is on: a timeout or a death is
+charged to that job alone. If it has said that it is on several, none is charged, and they are tried again one
+by one. The pools of the standard library fail every task, or hang, when one worker is killed.
 """
 
 import contextlib
@@ -48,6 +48,7 @@ class Worker(Child):
         # By offset. None stands for a recalled task, which the worker may start before it reads the recall.
         self.tasks: dict[int, Task | None] = {}
         self.recalling = False
+        self.is_on_several = False
 
 
 class Pool:
@@ -205,6 +206,7 @@ class Pool:
         for message in worker.channel.receive():
             if type(message) is list:
                 answered += len(message)
+                worker.is_on_several = False
                 results += [
                     each for each in map(worker.results.unpack, message) if worker.tasks.pop(each.offset)
                 ]
@@ -223,6 +225,8 @@ class Pool:
             self._answer(worker, message)
         elif isinstance(message, CommandError):
             raise message
+        elif message == Signal.TOGETHER:
+            worker.is_on_several = True
         elif message == Signal.MEMORY_FILE:
             worker.results.file = MemoryFile(worker.channel.descriptors.popleft())
         elif message in (Signal.STARTING, Signal.READY):
@@ -242,7 +246,7 @@ class Pool:
         worker.since += self._asked_at_s - started
 
     def _remove_dead(self, worker: Worker) -> list[Result]:
-        task = _take_current(worker) if worker.ready else None
+        task = _take_culprit(worker) if worker.ready else None
         how = self._remove(worker)
         if not worker.ready:
             self._failed_starts += 1
@@ -253,7 +257,7 @@ class Pool:
     def _time_out(self, worker: Worker) -> list[Result]:
         if not worker.ready:
             raise Stop(f"A worker did not start within {_START_TIMEOUT_S} s.")
-        task = _take_current(worker)
+        task = _take_culprit(worker)
         self._remove(worker)
         error = JobError(Code.ENGINE_TIMEOUT, f"not done after {self._timeout_s:g} s (--job-timeout)")
         return [Result(task.offset, error)] if task else []
@@ -269,5 +273,9 @@ class Pool:
         return worker.end()
 
 
-def _take_current(worker: Worker) -> Task | None:
+def _take_culprit(worker: Worker) -> Task | None:
+    """The task that the worker is on, if that is known. Or else the next worker will show which it was."""
+    if worker.is_on_several:
+        worker.tasks = {offset: task and task._replace(alone=True) for offset, task in worker.tasks.items()}
+        return None
     return worker.tasks.pop(next(iter(worker.tasks))) if worker.tasks else None

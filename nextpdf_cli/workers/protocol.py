@@ -16,6 +16,8 @@ class Task(NamedTuple):
 
     offset: int
     line: bytes
+    # It may have ended a worker, so it is rendered with no other job beside it.
+    alone: bool = False
 
 
 @dataclass(slots=True)

@@ -1,4 +1,4 @@
-"""The program that a pool worker runs. It answers tasks one by one, in the order received."""
+"""The program that a pool worker runs. It answers tasks in the order received."""
 
 import ctypes
 import gc
@@ -7,15 +7,16 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from nextpdf_cli.errors import JobError, Stop
-from nextpdf_cli.manifest import Manifest
 from nextpdf_cli.workers import memory
-from nextpdf_cli.workers.backlog import Backlog, TaskRenderer
+from nextpdf_cli.workers.backlog import Backlog, Order
 from nextpdf_cli.workers.channel import Channel, Signal, socket_to_parent
 from nextpdf_cli.workers.files import Answer, Question
 from nextpdf_cli.workers.protocol import Result, Task
+from nextpdf_cli.workers.rendering import TaskRenderer
 from nextpdf_cli.workers.results import ResultSender, Setup
 
 _PR_SET_PDEATHSIG = 1
@@ -67,8 +68,8 @@ class _Worker:
                 else:
                     backlog.add(map(Task._make, message))
             if backlog:
-                self._sender.send(results := backlog.advance())
-                if isinstance(results[0].outcome, JobError):
+                self._sender.send(results := backlog.advance(self._renderer.appetite))
+                if any(isinstance(result.outcome, JobError) for result in results):
                     # A traceback's cycles hold the job's memory, which the next job would then lack.
                     gc.collect()
                 if (now := time.monotonic()) >= next_weighing:
@@ -77,10 +78,12 @@ class _Worker:
                         channel.send(Signal.RETIRING)
                         return
 
-    def _render(self, task: Task, manifest: Manifest | None) -> Result:
+    def _render(self, orders: Sequence[Order]) -> list[Result]:
         if not self._is_warm:
             self._warm_up()
-        return self._renderer.perform(task, manifest)
+        if len(orders) > 1:
+            self._channel.send(Signal.TOGETHER)
+        return self._renderer.perform(orders)
 
     def _warm_up(self) -> None:
         """Not at the start, since jobs that are skipped need no renderer. No job pays for the time."""
@@ -100,7 +103,8 @@ class _Worker:
 def main() -> None:
     channel = Channel(socket_to_parent())
     _die_with(int(sys.argv[2]))
-    gc.set_threshold(20_000, 10, 10)
+    # More objects than the jobs that are rendered together have, which are freed without a search.
+    gc.set_threshold(200_000, 2, 2)
     try:
         messages: list[Any] = []
         while not messages and not channel.ended:

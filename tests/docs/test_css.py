@@ -7,6 +7,7 @@ import pytest
 from nextpdf_cli.assets import Assets
 from nextpdf_cli.render.folder import TemplatesFolder
 from nextpdf_cli.typeset.faults import Findings, Unsupported
+from nextpdf_cli.typeset.steps import at_once
 from nextpdf_cli.typeset.typesetter import Source, Typesetter
 from tests.command import WORKLOAD_TEMPLATES
 from tests.docs.pages import text_of
@@ -27,7 +28,7 @@ def findings_of():
 
     def findings_of(html):
         findings = Findings(exhaustive=True)
-        typesetter.typeset(Source(html=f"<!DOCTYPE html>{html}", folder=FOLDER), findings)
+        at_once(typesetter.typeset(Source(html=f"<!DOCTYPE html>{html}", folder=FOLDER), findings))
         return findings
 
     return findings_of

@@ -1,6 +1,7 @@
 """A manifest gives the same bytes in any process, order, folder, zone and locale, on any host's fonts."""
 
 import json
+import math
 import os
 import random
 import shutil
@@ -10,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from nextpdf_cli.typeset import typesetter
+from nextpdf_cli.typeset.steps import in_turns
 from tests.command import WORKLOAD_TEMPLATES
 from tests.crash.rig import SOAKING
 from tests.render.fontfiles import square_font
@@ -37,7 +40,10 @@ PAGES = [
 
 
 def digests(engine, templates, step):
-    """Of the documents in one shuffled order, or in its reverse, so that each two meet both ways round."""
+    """Of the documents in one shuffled order, or in its reverse, so that each two meet both ways round.
+
+    The second time they pass through each stage together, as in a worker.
+    """
     is_quick = engine == "reportlab"
     locales = ("en", "sr", "tr") if is_quick else ("sr",)
     jobs = [job(page, {}, locale=locale) for page in PAGES for locale in locales]
@@ -52,9 +58,10 @@ def digests(engine, templates, step):
         jobs += [job(html, locale=locales[at % 3]) for at, html in enumerate(cases)]
     else:
         jobs.append(job(ATTACHING))
-    render = renderer(engine, Path(templates)).render
+    own = renderer(engine, Path(templates))
     order = random.Random(1).sample(range(len(jobs)), len(jobs))[:: int(step)]
-    return sorted((index, render(jobs[index]).sha256) for index in order)
+    documents = in_turns([own.steps(jobs[index]) for index in order], 0 if step == "1" else math.inf)
+    return sorted((index, document.sha256) for index, document in zip(order, documents, strict=True))
 
 
 @pytest.mark.long
@@ -99,6 +106,12 @@ def test_a_page_rule_follows_its_own_jobs_language_and_data():
         ("en", "B-}2", "BILGISI"),
     ):
         assert text_of(render(job(page, {"n": number}, locale=locale)).data) == f"{head} {number} a"
+
+
+def test_a_document_is_the_same_when_the_caches_are_emptied(monkeypatch):
+    monkeypatch.setattr(typesetter, "_MAX_CACHED_WORDS", 0)
+    render = renderer(watermark="COPY Ж").render
+    assert len({render(job("<b>In the watermark's font: Ж</b>")).sha256 for _ in range(40)}) == 1
 
 
 if __name__ == "__main__":

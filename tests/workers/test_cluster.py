@@ -13,10 +13,11 @@ import nextpdf_cli
 from nextpdf_cli.errors import Code, Stop, UsageError
 from nextpdf_cli.records import Document, RenderSettings
 from nextpdf_cli.signers import Signer
-from nextpdf_cli.workers.backlog import TaskRenderer
+from nextpdf_cli.workers.backlog import Order
 from nextpdf_cli.workers.cluster import Cluster
 from nextpdf_cli.workers.cluster.address import secured
 from nextpdf_cli.workers.protocol import Task
+from nextpdf_cli.workers.rendering import TaskRenderer
 from tests.command import WORKLOAD_TEMPLATES as TEMPLATES
 from tests.command import jobs, wait_until
 from tests.processes import endless_job, has_ended
@@ -78,7 +79,7 @@ def outcomes(workers, *tasks):
 def assert_same_as_local(workers, settings, *tasks):
     renderer = TaskRenderer(settings, files_for(settings))
     remote = [outcome.data for outcome in outcomes(workers, *tasks)]
-    assert remote == [renderer.perform(each).outcome.data for each in tasks]
+    assert remote == [renderer.perform([Order(each)])[0].outcome.data for each in tasks]
 
 
 def assert_stops(address, reason, dask_settings):

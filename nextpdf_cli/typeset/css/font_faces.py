@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from ..cache import Recent
 from ..faults import Refused
@@ -35,7 +36,8 @@ class FontFaces:
 
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._programs: Recent[str, Program] = Recent(128)
+        # One for each file, for as long as anything uses it, or a document might embed a font twice.
+        self._programs: WeakValueDictionary[str, Program] = WeakValueDictionary()
         self._declared: Recent[tuple[object, ...], Declared] = Recent(64)
 
     def declared(self, blocks: Sequence[Block], folder: Folder) -> Declared:
@@ -60,7 +62,7 @@ class FontFaces:
         return Declared(tuple(faces), tuple(faults))
 
     def _program(self, file: File) -> Program:
-        return self._programs.get(file.sha256) or self._programs.put(file.sha256, program_in(file))
+        return self._programs.get(file.sha256) or self._programs.setdefault(file.sha256, program_in(file))
 
     def _source(self, block: Block, folder: Folder) -> File | Face | str | None:
         """The first that holds a font, or else what is wrong with the files. None if the rule names none."""

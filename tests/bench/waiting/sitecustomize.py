@@ -11,9 +11,10 @@ if "nextpdf_cli.workers.worker" in sys.orig_argv:
 
     def wait(_renderer, manifest):
         time.sleep(0.010)
+        yield
         # As large as an invoice.
         data = str(manifest.job_id).encode().ljust(36_000)
         return Document(data=data, sha256=hashlib.sha256(data).hexdigest(), page_count=1, engine="waiting")
 
-    Renderer.render = wait
+    Renderer.steps = wait
     Renderer.warm_up = lambda _: None

@@ -61,7 +61,7 @@ class Workers:
         self._backlog.add([self._tasks.pop() for _ in range(random.randint(0, len(self._tasks)))])
         results = []
         while self._backlog:
-            results += map(self._as_heard, self._backlog.advance())
+            results += map(self._as_heard, self._backlog.advance(1))
         return results
 
     def _as_heard(self, result):
@@ -73,8 +73,8 @@ class Workers:
             return replace(result, outcome=replace(outcome, data=b""), held=Held(outcome.data))
         return result
 
-    def _perform(self, task, _manifest):
-        return Result(task.offset, self._render(task), frozenset([TEMPLATE]))
+    def _perform(self, orders):
+        return [Result(task.offset, self._render(task), frozenset([TEMPLATE])) for task, _ in orders]
 
     def _render(self, task):
         world, process = self._world, self._world.process

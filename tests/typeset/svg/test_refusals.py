@@ -11,6 +11,7 @@ from nextpdf_cli.assets import Assets
 from nextpdf_cli.errors import Code, JobError
 from nextpdf_cli.render.folder import TemplatesFolder
 from nextpdf_cli.typeset.faults import Findings
+from nextpdf_cli.typeset.steps import at_once
 from nextpdf_cli.typeset.text.library import Library
 from nextpdf_cli.typeset.typesetter import Source, Typesetter
 from tests.render.jobs import job, refusal, renderer
@@ -97,7 +98,7 @@ def test_a_filter_that_hides_or_makes_content_is_refused(steps):
 def test_a_shadow_or_a_blur_is_left_out_and_named_each_time(content, place, tmp_path):
     typesetter, source = Typesetter(Library()), Source(html=place(svg(content)), folder=folder(tmp_path))
     for _ in range(2):
-        typesetter.typeset(source, findings := Findings())
+        at_once(typesetter.typeset(source, findings := Findings()))
         assert ["filter" in gap.feature for gap in findings.left_out] == [True]
 
 
@@ -112,7 +113,7 @@ def test_a_check_hears_of_every_fault_and_font(place, tmp_path):
     )
     typesetter, source = Typesetter(Library()), Source(html=place(svg(content)), folder=folder(tmp_path))
     for _ in range(2):
-        typesetter.typeset(source, findings := Findings(exhaustive=True))
+        at_once(typesetter.typeset(source, findings := Findings(exhaustive=True)))
         assert sorted("gone.png" in str(one) for one in findings.refusals) == [False, True]
         assert list(findings.missing_fonts) == ["Nonesuch"]
 
