@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _DISTRIBUTIONS = (
     "nextpdf-cli", "babel", "fontpkg-arimo", "fontpkg-ibm-plex-serif", "fonttools", "icu4py", "jinja2",
     "pikepdf", "pillow", "pymupdf-fonts", "pypdfium2", "pyphen", "reportlab", "selectolax", "tinycss2",
-    "uharfbuzz", "zxing-cpp",
+    "uharfbuzz", "zlib-ng", "zxing-cpp",
 )  # fmt: skip
 # Of the extra `weasyprint`.
 _OPTIONAL_DISTRIBUTIONS = ("weasyprint", "cssselect2", "pydyf", "tinyhtml5")

@@ -7,6 +7,8 @@ import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
+from zlib_ng import zlib_ng
+
 from .faults import Refused
 from .files import File
 from .geometry import IDENTITY, Matrix
@@ -71,7 +73,7 @@ def raster_in(file: File) -> Raster:
         return _encoded(image, file.data)
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, ValueError, SyntaxError, EOFError, struct.error, zlib.error):
+    except (OSError, ValueError, SyntaxError, EOFError, struct.error, zlib_ng.error):
         raise Refused(f"the image {file.path!r} is damaged, or in a format that is not supported") from None
 
 
@@ -162,19 +164,20 @@ def _parted_png(image: Any, data: bytes) -> tuple[Plane, Plane | None] | None:
     if color_type != _PNG_RGBA or bits != 8 or interlaced or not (stream := _png_stream(data)):
         return None
     stride = 4 * width + 1
-    rows = zlib.decompressobj().decompress(stream, stride * height)
+    rows = zlib_ng.decompressobj().decompress(stream, stride * height)
     if len(rows) != stride * height:
         raise EOFError
     predicted = Image.frombytes("RGBA", image.size, rows[1:] + b"\0", "raw", "RGBA", stride)
     # A photo has few repeats, and the search for them would take most of the time.
-    strategy = zlib.Z_RLE if len(stream) > len(rows) / 4 else zlib.Z_DEFAULT_STRATEGY
+    is_photo = len(stream) > len(rows) / 4
 
     def plane(channels: str) -> Plane:
         samples, size = predicted.tobytes("raw", channels), width * len(channels)
         parted = (
             rows[at * stride : at * stride + 1] + samples[at * size : (at + 1) * size] for at in range(height)
         )
-        packer = zlib.compressobj(1, strategy=strategy)
+        # zlib-ng takes half the time. But it does not promise the same bytes each time from a search.
+        packer = zlib_ng.compressobj(1, strategy=zlib_ng.Z_RLE) if is_photo else zlib.compressobj(1)
         return Plane(packer.compress(b"".join(parted)) + packer.flush(), len(channels), 8, "png")
 
     alpha = plane("A")
