@@ -12,7 +12,7 @@ from . import hints
 from .compute import Surroundings, compute
 from .conditions import container_matches
 from .declarations import Block, Declaration, Origin
-from .matcher import NOTHING, Hit, Matcher, Option, Progress, Waiting
+from .matcher import NOTHING, Hit, Hits, Matcher, Option, Progress, Waiting
 from .matching import Question, Tree, children_of
 from .properties import FLOW_RELATIVE
 from .selectors import Nth
@@ -150,7 +150,7 @@ class Cascade:
         key = (parent.style, match.hits, match.progress, hinted, own, cell_hints, in_svg)
         state = self._states.get(key)
         if state is None:
-            blocks = self._ranked(match.hits, "", parent.style)
+            blocks = self._ranked(match.hits.own, parent.style)
             if hinted:
                 origin = Origin("", self._origin.base, is_svg=in_svg)
                 blocks.insert(
@@ -164,7 +164,7 @@ class Cascade:
             style = self._styles.style(parent.style, tuple(blocks), self.surroundings, parent is self.top)
             state = self._states[key] = State(style, match.progress, cell_hints=cell_hints, in_svg=in_svg)
             self._add_pseudo_elements(state, match.hits)
-            state.gaps = (*self._unsure(match.hits), *(() if in_svg else _svg_effects(state)))
+            state.gaps = (*self._unsure(match.hits.doubtful), *(() if in_svg else _svg_effects(state)))
             self.has_containers |= style.container_type != "normal"
         step = choice.steps[answers] = _Step(state, match.beside)
         return step
@@ -173,24 +173,32 @@ class Cascade:
         own = attributes.get("style") or ""
         return self._typed | hints.typed_attributes(own) if "attr(" in own else self._typed
 
-    def _ranked(self, hits: Sequence[Hit], pseudo_element: str, parent: Style) -> list[Ranked]:
+    def _ranked(self, hits: Sequence[Hit], parent: Style) -> list[Ranked]:
         return [
             Ranked(hit.layer if hit.is_authors else _BROWSER, self._sheets[hit.sheet].blocks[hit.block])
             for hit in hits
-            if hit.pseudo_element == pseudo_element
-            and not hit.around.unsure
-            and all(container_matches(query, parent.containers) for query in hit.around.queries)
+            if not hit.around.queries
+            or all(container_matches(query, parent.containers) for query in hit.around.queries)
         ]
 
-    def _add_pseudo_elements(self, state: State, hits: Sequence[Hit]) -> None:
-        for name in dict.fromkeys(hit.pseudo_element for hit in hits if hit.pseudo_element):
-            blocks = tuple(self._ranked(hits, name, state.style))
-            declared = {one.name for ranked in blocks for one in ranked.block.declarations}
+    def _add_pseudo_elements(self, state: State, hits: Hits) -> None:
+        for name, own in hits.by_pseudo_element.items():
+            is_generated = name in ("before", "after")
+            # Frameworks give every element these two, for `box-sizing` alone.
+            if is_generated and True not in [
+                self._sheets[hit.sheet].blocks[hit.block].has_content for hit in own
+            ]:
+                continue
+            blocks = tuple(self._ranked(own, state.style))
             if name.startswith("first-"):
-                if declared:
+                if any(block.declarations for _, block in blocks):
                     state.firsts[name] = blocks
-            elif name in ("before", "after"):
-                style = self.style_under(state.style, blocks) if "content" in declared else None
+            elif is_generated:
+                style = (
+                    self.style_under(state.style, blocks)
+                    if any(one.has_content for _, one in blocks)
+                    else None
+                )
                 if style and style.display != "none" and (style.gaps or not isinstance(style.content, str)):
                     state.pseudo[name] = style
             elif name == "placeholder" or state.style.display == "list-item":

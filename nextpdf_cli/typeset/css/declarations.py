@@ -88,6 +88,10 @@ class Block:
         return found
 
     @cached_property
+    def has_content(self) -> bool:
+        return any(declaration.name == "content" for declaration in self.declarations)
+
+    @cached_property
     def descriptors(self) -> dict[str, Tokens]:
         """For the block of an at-rule, whose names are no properties."""
         return {node.lower_name: significant(node.value) for node in self.written}

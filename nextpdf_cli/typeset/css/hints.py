@@ -79,7 +79,8 @@ def for_cells(table: Attributes) -> str:
 
 def of(tag: str, attributes: Attributes, cell_hints: str) -> str:
     given = {name: value or "" for name, value in attributes.items() if name in attributes_of(tag)}
-    return ";".join([*_declarations(tag, given), *([cell_hints] if tag in _CELLS and cell_hints else [])])
+    found = list(_declarations(tag, given)) if given else []
+    return ";".join([*found, cell_hints] if tag in _CELLS and cell_hints else found)
 
 
 def for_svg(tag: str, attributes: Attributes, is_nested: bool) -> str:

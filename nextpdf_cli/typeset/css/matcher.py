@@ -39,6 +39,19 @@ class Hit(NamedTuple):
     around: Around
 
 
+class Hits:
+    """All that applies to an element. There is one for each set of hits, so it is compared by identity."""
+
+    def __init__(self, hits: Sequence[Hit]) -> None:
+        self.own = [hit for hit in hits if not (hit.pseudo_element or hit.around.unsure)]
+        self.by_pseudo_element: dict[str, list[Hit]] = {}
+        for hit in hits:
+            if hit.pseudo_element and not hit.around.unsure:
+                self.by_pseudo_element.setdefault(hit.pseudo_element, []).append(hit)
+        # It may not be known whether these apply, or whether they win.
+        self.doubtful = [hit for hit in hits if hit.is_scoped or hit.around.unsure]
+
+
 @dataclass(eq=False, slots=True)
 class _Link:
     """One compound of a selector, and the way on from it."""
@@ -76,7 +89,7 @@ class Progress:
 
 
 class Match(NamedTuple):
-    hits: tuple[Hit, ...]
+    hits: Hits
     progress: Progress
     # What waits for the next sibling.
     beside: Waiting
@@ -118,6 +131,7 @@ class Matcher:
         self.ids = {name.lower() for name, _ in ids}
         if any(escape for _, escape in ids) or "#\\" in preludes:
             self.valued.add("id")
+        self._hits: dict[frozenset[Hit], Hits] = {}
         self.top = Progress(_Index(), ())
         self.size = 0
 
@@ -172,7 +186,9 @@ class Matcher:
         lasting = (link for link in option.beside if link.compound.combinator == "~")
         beside = frozenset((*waiting["+"], *waiting["~"], *lasting)) or NOTHING
         progress = self._onward(option.parent, frozenset(waiting[">"]), waiting[" "])
-        match = option.matches[answers] = Match(tuple(sorted(hits)), progress, beside)
+        if (key := frozenset(hits)) not in self._hits:
+            self._hits[key] = Hits(sorted(hits))
+        match = option.matches[answers] = Match(self._hits[key], progress, beside)
         self.size += 1
         return match
 

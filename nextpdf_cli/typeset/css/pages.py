@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..faults import Refused
@@ -91,6 +92,7 @@ class PageRules:
         return self._styles[kind, root]
 
 
+@lru_cache(maxsize=256)
 def _weight(selectors: str, kind: PageKind) -> int | None:
     """The specificity (4.4) of the strongest selector that matches."""
     holds = {

@@ -131,10 +131,8 @@ class Sheet:
     blocks: list[Block]
     # Where each block starts in the text. Empty for a variation, which is no model for others.
     starts: list[int]
-
-    @cached_property
-    def typed_attributes(self) -> frozenset[str]:
-        return hints.typed_attributes(self.text)
+    # Those that some `attr()` with a type may read.
+    typed_attributes: frozenset[str] = frozenset()
 
     @cached_property
     def layers_alone(self) -> "Sheet":
@@ -145,11 +143,11 @@ class Sheet:
 
         That is so where a job's colour is printed into a large stylesheet.
         """
-        blocks, at, other_at = list(self.blocks), 0, 0
+        blocks, at, other_at, typed = list(self.blocks), 0, 0, self.typed_attributes
         for _ in range(256):
             same = _same_length(self.text, at, text, other_at)
             if at + same == len(self.text) and other_at + same == len(text):
-                return Sheet(text, self.origin, self.outline, blocks, [])
+                return Sheet(text, self.origin, self.outline, blocks, [], typed)
             index = bisect_right(self.starts, at + same) - 1
             if index < 0 or self.starts[index] < at:
                 return None
@@ -159,6 +157,7 @@ class Sheet:
             if not self.text.startswith("}", at) or not text.startswith("}", other_at):
                 return None
             blocks[index] = Block(text[other_start:other_at], self.origin, block.line)
+            typed |= hints.typed_attributes(blocks[index].text)
         return None
 
 
@@ -184,7 +183,7 @@ def parse_sheet(text: str, origin: Origin) -> Sheet:
     at = 0
     while at < len(text):
         at = reader.read(at, _Context())
-    return Sheet(text, origin, reader.outline, reader.blocks, reader.starts)
+    return Sheet(text, origin, reader.outline, reader.blocks, reader.starts, hints.typed_attributes(text))
 
 
 @dataclass(frozen=True, slots=True)
