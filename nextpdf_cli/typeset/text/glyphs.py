@@ -47,11 +47,6 @@ class Glyphs:
     # For each character, in the text's order. All of a cluster's advance is its first character's.
     advances: tuple[float, ...]
 
-    def gaps(self) -> list[float]:
-        """How far each cluster lies from where the one before it ends; then the same for the word's end."""
-        ends = [0.0, *(x + cluster.advance for x, cluster in zip(self.xs, self.clusters, strict=True))]
-        return [start - end for start, end in zip((*self.xs, self.width), ends, strict=True)]
-
 
 class _Piece(NamedTuple):
     typeface: Typeface
@@ -76,6 +71,9 @@ class WordShaper:
         self._faces, self._typeface_of, self.manner = faces, typeface_of, manner
         self._for_grapheme: dict[str, Typeface | None] = {}
         self._letters: dict[str, _Letter] = {}
+        self._buffer = hb.Buffer()
+        self._buffer.flags = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
+        self._features: dict[Typeface, dict[str, int]] = {}
         # CSS Fonts 4, 5.2: the first available font gives a line its metrics.
         self.primary = typeface_of(next(face for face in faces if face.admits(ord(" "))), 1.0)
 
@@ -231,20 +229,23 @@ class WordShaper:
         return x
 
     def _shaped(self, typeface: Typeface, text: str) -> Any:
-        buffer = hb.Buffer()
+        """The result is good until the next call."""
+        buffer = self._buffer
+        buffer.clear_contents()
         buffer.add_codepoints(list(map(ord, text)))
-        buffer.flags = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
         buffer.direction = "rtl" if self.manner.rtl else "ltr"
         # Left unset, the language would be the host's.
         buffer.language = self.manner.language or "und"
         buffer.guess_segment_properties()
-        settings = (*typeface.face.features, *self.manner.features)
-        features = {tag: int(value) for tag, value in settings} if settings else {}
-        if typeface.face.widths_of:
-            # The font's own pairs are not those of the font whose widths it has.
-            features = {"kern": 0, "liga": 0, "calt": 0, **features}
-        hb.shape(typeface.font, buffer, features)
+        if typeface not in self._features:
+            self._features[typeface] = self._features_for(typeface.face)
+        hb.shape(typeface.font, buffer, self._features[typeface])
         return buffer
+
+    def _features_for(self, face: Face) -> dict[str, int]:
+        features = {tag: int(value) for tag, value in (*face.features, *self.manner.features)}
+        # A font's own pairs are not those of the font whose widths it has.
+        return {"kern": 0, "liga": 0, "calt": 0, **features} if face.widths_of else features
 
 
 def _graphemes(text: str) -> list[str]:

@@ -44,6 +44,8 @@ _END = "\0"
 ESCAPED_BYTES = frozenset(b"\n\r()\\")
 # A stock has codes of one byte. The space comes first, since word spacing acts on the code 32 (9.3.3).
 STOCK_CODES = [number for number in range(32, 256) if number not in ESCAPED_BYTES]
+# Less than this has no `gap_code`.
+_NO_GAP_EM = 0.0004
 Value = TypeVar("Value")
 
 
@@ -343,10 +345,14 @@ class Shaper:
         return tuple(dict.fromkeys(cluster for cluster in clusters if cluster.typeface is typeface))
 
     def _encoded(self, glyphs: Glyphs) -> str:
-        codes = [self._codes.get(cluster, NOT_IN_STOCK) for cluster in glyphs.clusters]
-        if NOT_IN_STOCK in codes:
-            return NOT_IN_STOCK
-        return "".join(map(add, map(gap_code, glyphs.gaps()), [*codes, ""]))
+        code, end = "", 0.0
+        for x, cluster in zip(glyphs.xs, glyphs.clusters, strict=True):
+            own = self._codes.get(cluster)
+            if own is None:
+                return NOT_IN_STOCK
+            code += own if -_NO_GAP_EM < x - end < _NO_GAP_EM else gap_code(x - end) + own
+            end = x + cluster.advance
+        return code + gap_code(glyphs.width - end)
 
     def _kern(self, pair: str) -> float:
         """Between a space and a character. Only Latin, Greek, Cyrillic and punctuation are kerned so."""
