@@ -127,8 +127,11 @@ class Stream:
             self._in_text = False
 
     def _fill_with(self, paint: Paint) -> None:
-        self._color = paint
+        # Whether two equal colours are one object may depend on what was cached.
+        before, self._color = self._color, paint
         if isinstance(paint, Color):
+            if paint == before:
+                return
             self._parts.append(f"{rgb(paint)} rg ")
             alpha = paint.alpha
         else:
@@ -169,8 +172,7 @@ class Stream:
             self._text_beyond_stock(text)
         elif code:
             if font is not self._font:
-                self._parts.append(f"{self._fonts[font.shaper]} {length(font.size)} Tf ")
-                self._font = font
+                self._select(font)
             x, y = known_length(text.x) or length(text.x), known_length(text.y) or length(text.y)
             if text.space:
                 self._parts.append(f"{text.space:.3f} Tw 1 0 0 -1 {x} {y} Tm[({code})]TJ 0 Tw\n")
@@ -178,6 +180,11 @@ class Stream:
                 self._parts.append(f"1 0 0 -1 {x} {y} Tm[({code})]TJ\n")
         if text.stroke:
             self._restore()
+
+    def _select(self, font: Font) -> None:
+        before, self._font = self._font, font
+        if before is None or before.shaper is not font.shaper or before.size != font.size:
+            self._parts.append(f"{self._fonts[font.shaper]} {length(font.size)} Tf ")
 
     def _text_beyond_stock(self, text: Text) -> None:
         font = text.font
