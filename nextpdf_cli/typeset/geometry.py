@@ -147,6 +147,8 @@ class Matrix(NamedTuple):
             return rect
         a, b, c, d, e, f = self
         left, top, right, bottom = rect
+        if not (b or c) and a > 0 < d and left <= right and top <= bottom:
+            return Rect(a * left + e, d * top + f, a * right + e, d * bottom + f)
         xs = (a * left + c * top, a * left + c * bottom, a * right + c * top, a * right + c * bottom)
         ys = (b * left + d * top, b * left + d * bottom, b * right + d * top, b * right + d * bottom)
         return Rect(min(xs) + e, min(ys) + f, max(xs) + e, max(ys) + f)

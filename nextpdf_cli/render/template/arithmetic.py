@@ -112,7 +112,8 @@ def _divide(left: Any, right: Any) -> Any:
 
 def _floor_divide(left: Any, right: Any) -> int:
     """Down, as for whole numbers. Decimals on their own would round towards zero."""
-    return Fraction(left) // Fraction(right)
+    (a, b), (c, d) = left.as_integer_ratio(), right.as_integer_ratio()
+    return int(a * d // (b * c))
 
 
 def _power(base: Any, exponent: Any) -> Any:

@@ -103,9 +103,8 @@ def _address(rows: list[bytes], quiet_x: int, quiet_y: int, module_px: int, attr
     path, y = [], quiet_y
     for row, equal_rows in groupby(rows):
         tall = len(list(equal_rows))
-        for run in _DARK_RUN.finditer(row):
-            start, end = run.span()
-            path.append(f"M{quiet_x + start} {y}h{end - start}v{tall}h-{end - start}z")
+        spans = map(re.Match.span, _DARK_RUN.finditer(b"\1" * quiet_x + row))
+        path.append("".join(map(_box, spans)).replace("Y", str(y)).replace("T", str(tall)))
         y += tall
     width, height = len(rows[0]) + 2 * quiet_x, y + quiet_y
     svg = (
@@ -114,6 +113,13 @@ def _address(rows: list[bytes], quiet_x: int, quiet_y: int, module_px: int, attr
         f'<rect width="{width}" height="{height}" fill="#fff"/><path d="{"".join(path)}"/></svg>'
     )
     return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+
+
+@lru_cache(maxsize=4096)
+def _box(span: tuple[int, int]) -> str:
+    """With Y for its top, and T for its height."""
+    start, end = span
+    return f"M{start} Yh{end - start}vTh-{end - start}z"
 
 
 FILTERS: dict[str, Callable[..., str]] = {"barcode": barcode, "datamatrix": datamatrix, "qr": qr}

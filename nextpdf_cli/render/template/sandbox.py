@@ -18,6 +18,8 @@ from nextpdf_cli.render.template.text import traced
 from nextpdf_cli.render.template.values import Refused, as_list, as_text, as_whole, kind_of
 
 _QUICK = (Decimal, int)
+# These are safe, and the sandbox would take long to find that out for each row.
+_LOOP_COUNTS = frozenset(("index", "index0", "revindex", "revindex0", "first", "last", "length"))
 
 
 class WouldChangeVariables(BaseException):
@@ -70,7 +72,8 @@ class Sandbox(SandboxedEnvironment):
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         if type(obj) is not dict:
-            return super().getattr(obj, attribute)
+            is_count = type(obj) is LoopContext and attribute in _LOOP_COUNTS
+            return getattr(obj, attribute) if is_count else super().getattr(obj, attribute)
         try:
             return obj[attribute]
         except KeyError:

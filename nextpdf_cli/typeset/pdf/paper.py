@@ -4,6 +4,7 @@ Templates and CSS frameworks paint the body and its wrappers, with no thought of
 """
 
 from dataclasses import replace
+from itertools import starmap
 
 from ..display import Fill, Gradient, Group, Image, Item, Paint, Shape, Text, TextRow, Tiling
 from ..faults import Refused
@@ -21,6 +22,8 @@ class Paper:
     def __init__(self, size: Point, *, has_letterhead: bool) -> None:
         self._size, self._has_letterhead = size, has_letterhead
         self._painted: list[Rect] = []
+        # More of it, as items with their matrix and clip. They are measured only if that matters.
+        self._unmeasured: list[tuple[Item, Matrix, Rect]] = []
 
     def paint(self, rect: Rect) -> None:
         self._painted.append(rect)
@@ -28,7 +31,7 @@ class Paper:
     def keeps(self, rect: Rect, *, is_white: bool) -> bool:
         """Of an opaque box. One that is wide and white, with nothing under it, only stands for the paper."""
         if rect.width > self._size.x / 2:
-            if is_white and all(rect.within(other).is_empty for other in self._painted):
+            if is_white and self._is_bare(rect):
                 return False
             height = self._size.y
             if self._has_letterhead and rect.top < _TOP_EDGE * height and rect.bottom > _TALL * height:
@@ -39,17 +42,22 @@ class Paper:
         self.paint(rect)
         return True
 
+    def _is_bare(self, rect: Rect) -> bool:
+        self._painted += filter(None, starmap(_bounds_on_page, self._unmeasured))
+        self._unmeasured.clear()
+        return all(rect.within(other).is_empty for other in self._painted)
+
     def kept(self, items: list[Item], matrix: Matrix = IDENTITY, clip: Rect = EVERYWHERE) -> list[Item]:
         kept: list[Item] = []
         for item in items:
-            if isinstance(item, Group):
+            if type(item) is Group:
                 item = self._group(item, matrix, clip)
-            elif bounds := _bounds(item):
-                rect = matrix.bounds(bounds) if clip is EVERYWHERE else matrix.bounds(bounds).within(clip)
-                if not _is_opaque_box(item):
-                    self.paint(rect)
-                elif not self.keeps(rect, is_white=_paint_of(item) == WHITE):
-                    continue
+            elif type(item) is Text or not _is_opaque_box(item):
+                self._unmeasured.append((item, matrix, clip))
+            elif (rect := _bounds_on_page(item, matrix, clip)) and not self.keeps(
+                rect, is_white=_paint_of(item) == WHITE
+            ):
+                continue
             kept.append(item)
         return kept
 
@@ -64,9 +72,14 @@ class Paper:
         return replace(group, items=self.kept(group.items, matrix, clip))
 
 
+def _bounds_on_page(item: Item, matrix: Matrix, clip: Rect) -> Rect | None:
+    bounds = _bounds(item)
+    return bounds and (matrix.bounds(bounds) if clip is EVERYWHERE else matrix.bounds(bounds).within(clip))
+
+
 def _bounds(item: Item) -> Rect | None:
     """None for a line or a frame, whose inside is bare."""
-    if isinstance(item, Fill | TextRow):
+    if isinstance(item, (Fill, TextRow)):
         return Rect(item.x, item.y, item.x + item.width, item.y + item.height)
     if isinstance(item, Text):
         return Rect(item.x, item.y - item.font.size / 2, item.x + item.width, item.y)
