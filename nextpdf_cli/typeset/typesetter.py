@@ -227,6 +227,7 @@ class _Document:
         painter = PagePainter(resources, context, builder, survey, numbers, root, self._is_rtl)
         painted = [painter.page(sheet, at, attempt.enlargement) for at, sheet in enumerate(sheets)]
         resources.note_fonts()
+        context.forget()
         yield from self._lap("paint")
         if not is_final and attempt.enlargement == 1 < painter.overreach:
             is_sized = any(sheet.style.style.size.stated for sheet in sheets)

@@ -1,6 +1,8 @@
 """Renders a worker's tasks. Quick ones pass through each stage together, which makes them quicker still."""
 
-from collections.abc import Sequence
+import contextlib
+import gc
+from collections.abc import Iterator, Sequence
 from functools import partial
 from time import perf_counter
 
@@ -33,7 +35,8 @@ class TaskRenderer:
 
     def perform(self, orders: Sequence[Order]) -> list[Result]:
         started = perf_counter()
-        results = in_turns([self._steps(order) for order in orders], _PATIENCE_S)
+        with _room_for(len(orders)):
+            results = in_turns([self._steps(order) for order in orders], _PATIENCE_S)
         taken_s = perf_counter() - started
         failed = [at for at, result in enumerate(results) if not isinstance(result.outcome, Document)]
         self._streak = 0 if failed or taken_s > _PATIENCE_S else self._streak + len(orders)
@@ -53,3 +56,14 @@ class TaskRenderer:
         except (JobError, Stop) as error:
             outcome = plain_error(error)
         return Result(order.task.offset, outcome, self.files.end_job())
+
+
+@contextlib.contextmanager
+def _room_for(job_count: int) -> Iterator[None]:
+    """A job's objects are freed when it ends, so the garbage collector would search them in vain."""
+    young, *older = gc.get_threshold()
+    gc.set_threshold(young * job_count, *older)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, *older)

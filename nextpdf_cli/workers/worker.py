@@ -103,8 +103,7 @@ class _Worker:
 def main() -> None:
     channel = Channel(socket_to_parent())
     _die_with(int(sys.argv[2]))
-    # More objects than the jobs that are rendered together have, which are freed without a search.
-    gc.set_threshold(200_000, 2, 2)
+    gc.set_threshold(20_000, 10, 10)
     try:
         messages: list[Any] = []
         while not messages and not channel.ended:

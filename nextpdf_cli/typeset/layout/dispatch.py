@@ -37,6 +37,11 @@ class Dispatcher:
         self.memo: dict[Hashable, object] = {}
         self._wholes: dict[Hashable, Fragment] = {}
 
+    def forget(self) -> None:
+        """When the document is painted. A line that has a page number in it refers back to this."""
+        self.memo.clear()
+        self._wholes.clear()
+
     def lay_out(self, box: Box, constraints: Constraints) -> Fragment:
         paragraph, fragment = box.paragraph, None
         if paragraph is not None and paragraph.is_plain:

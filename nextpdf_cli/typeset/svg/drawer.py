@@ -1,10 +1,13 @@
 """Walks an SVG's elements, and gives their items in the order of painting (SVG 2, 3)."""
 
 import re
+import weakref
+from functools import partial
 
 from ..css.values.pictures import CENTRE
 from ..css.values.transforms import matrix_of
 from ..display import Fill, Group, Item, Shape
+from ..faults import Findings
 from ..geometry import IDENTITY, Matrix, Point, Rect, scaling, translation
 from . import limits
 from .codes import as_code
@@ -26,16 +29,17 @@ _ANIMATION = lack("SVG animation", "remove <animate> and <set>, and state the fi
 _is_animated = re.compile(r"<(?:set|animate(?:Transform|Motion)?)[ >]").search
 
 
-def check_animation(scene: Scene, markup: str) -> None:
+def check_animation(findings: Findings, markup: str) -> None:
     """A bar that grows from nothing would be printed as nothing."""
     if _is_animated(markup):
-        scene.meet(_ANIMATION)
+        findings.meet(_ANIMATION)
 
 
 class Drawer:
     def __init__(self, scene: Scene) -> None:
         self._scene, self._depth = scene, 0
-        self._painter = Painter(scene, self._children)
+        # A cycle would keep the whole document until the garbage collector comes.
+        self._painter = Painter(scene, partial(Drawer._children, weakref.proxy(self)))
         self._lettering = Lettering(scene, self._painter)
 
     def root(self, size: Point) -> list[Item]:

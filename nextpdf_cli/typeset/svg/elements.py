@@ -21,17 +21,7 @@ _GEOMETRY = {
 
 
 class Element:
-    __slots__ = (
-        "attributes",
-        "children",
-        "depth",
-        "looked_around",
-        "node",
-        "parent",
-        "state",
-        "style",
-        "tag",
-    )
+    __slots__ = ("attributes", "depth", "node", "parent", "state", "style", "tag")
 
     def __init__(
         self, node: LexborNode, tag: str, attributes: Attributes, state: State, parent: "Element | None"
@@ -41,9 +31,6 @@ class Element:
         # Within the SVG. For a copy it is the <use>.
         self.parent: Element | None = parent if parent and parent.state.in_svg else None
         self.depth: int = self.parent.depth + 1 if self.parent else 0
-        self.children: list[Element] | None = None
-        # A selector has asked what lies around one of its children.
-        self.looked_around = False
 
     @property
     def href(self) -> str:
@@ -66,6 +53,8 @@ class Elements:
     def __init__(self, root: Element, cascade: Cascade, tree: Tree) -> None:
         self.root, self._cascade, self._tree = root, cascade, tree
         self._known = {root.node.mem_id: root}
+        # Kept here, so that elements have no cycles, and their document is freed at once.
+        self._children: dict[Element, list[Element]] = {}
         # Some style may depend on what lies outside the root.
         self.looked_around = False
 
@@ -76,7 +65,7 @@ class Elements:
         return cls(Element(node, tag, attributes, state, None), cascade, tree)
 
     def children(self, parent: Element) -> list[Element]:
-        if parent.children is None:
+        if parent not in self._children:
             limits.check_depth(parent.depth)
             siblings, children = Siblings(self._cascade, self._tree, parent.state, parent.node), []
             for node in parent.node.iter():
@@ -88,9 +77,9 @@ class Elements:
                     )
                     if len(children) > limits.MAX_ELEMENTS and parent.state.in_svg:
                         raise limits.too_much(f"{limits.MAX_ELEMENTS:,} elements")
-            parent.children, parent.looked_around = children, siblings.looked_around
-        self.looked_around |= parent.looked_around
-        return parent.children
+            self._children[parent] = children
+            self.looked_around |= siblings.looked_around
+        return self._children[parent]
 
     def by_id(self, name: str) -> Element | None:
         node = self._ids.get(name)

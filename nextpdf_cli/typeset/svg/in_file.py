@@ -92,7 +92,7 @@ class Files:
             with budget.file(len(source.markup)):
                 scene, resources = self._scene(source, _Noting(folder, drawing.hashes), findings, budget)
                 _stretch(scene.elements.root, source.natural, size)
-                check_animation(scene, source.markup)
+                check_animation(findings, source.markup)
                 drawing.items = with_kept_shapes(Drawer(scene).root(size))
             resources.note_fonts()
         except Refused as refusal:

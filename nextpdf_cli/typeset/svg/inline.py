@@ -18,6 +18,7 @@ from ..text.font import Font
 from .drawer import Drawer, check_animation
 from .drawing import Drawing, SvgPicture, with_kept_shapes
 from .elements import Element, Elements
+from .limits import Budget
 from .scene import Outlines, Scene
 from .values import natural_of
 
@@ -77,15 +78,15 @@ class Inlines:
         return found if found and found.state.in_svg else None
 
     def _drawn(self, root: Element, markup: str, size: Point, resources: Resources) -> _InlineDrawing:
-        drawing, cascade = _InlineDrawing(), resources.styling.cascade
+        drawing, cascade, budget = _InlineDrawing(), resources.styling.cascade, Budget()
 
         def find_outside(name: str) -> Element | None:
             found = self._in_page(name, root.node, resources)
             if name not in drawing.borrowed:
                 drawing.borrowed[name] = borrowed = _borrowed(found)
                 if borrowed:
-                    scene.budget.hold(len(borrowed.markup))
-                    check_animation(scene, borrowed.markup)
+                    budget.hold(len(borrowed.markup))
+                    check_animation(drawing.findings, borrowed.markup)
             return found
 
         def load_picture(address: str) -> Picture:
@@ -94,7 +95,7 @@ class Inlines:
                 drawing.is_for_once = True
             elif not is_data(address):
                 drawing.images[url] = picture
-            scene.budget.hold(picture.size_bytes)
+            budget.hold(picture.size_bytes)
             return picture
 
         scene = Scene(
@@ -104,16 +105,17 @@ class Inlines:
             fonts=drawing.fonts,
             load_picture=load_picture,
             outlines=self._outlines,
+            budget=budget,
             find_outside=find_outside,
         )
         try:
-            check_animation(scene, markup)
+            check_animation(drawing.findings, markup)
             drawing.items = with_kept_shapes(Drawer(scene).root(size))
         except Refused as refusal:
             drawing.findings.refuse(refusal)
             drawing.is_for_once = True
         drawing.is_for_once |= scene.elements.looked_around
-        drawing.size_bytes = len(markup) + scene.budget.size_bytes
+        drawing.size_bytes = len(markup) + budget.size_bytes
         return drawing
 
 

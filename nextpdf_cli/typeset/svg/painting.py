@@ -26,8 +26,6 @@ def paint_order(style: Style) -> tuple[str, ...]:
 class Painter:
     def __init__(self, scene: Scene, draw: DrawChildren) -> None:
         self._scene, self._draw = scene, draw
-        # The writer compares colours by identity, which must not depend on what the cascade has kept.
-        self._colors: dict[Color, Color] = {}
 
     def paint(
         self, value: Server | Color | str | None, opacity: float, style: Style, painted: Placed
@@ -38,7 +36,7 @@ class Painter:
             return paint if opacity else None
         if opacity < 1:
             paint = paint._replace(alpha=paint.alpha * opacity)
-        return self._colors.setdefault(paint, paint) if paint.alpha else None
+        return paint if paint.alpha else None
 
     def _resolved(self, value: Server | Color | str | None, style: Style, painted: Placed) -> Paint | None:
         if isinstance(value, Server):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -97,7 +97,7 @@ class Scene:
     # Those that its text is set in.
     fonts: dict[Font, None]
     outlines: Outlines
-    budget: Budget = field(default_factory=Budget)
+    budget: Budget
     is_file: bool = False
     # Finds an id in the page around an inline SVG.
     find_outside: Callable[[str], Element | None] = lambda _: None
