@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 from botocore.auth import S3SigV4Auth
 from botocore.awsrequest import AWSPreparedRequest, AWSRequest
+from botocore.credentials import Credentials
 from botocore.exceptions import ClientError
 
 # Directory buckets and multi-region access points sign in other ways, and stay with the client.
@@ -25,11 +26,24 @@ _REDIRECTS = range(300, 400)
 class _Route:
     # A key follows it.
     address: str
+    # As it is signed.
+    host: str
     service: str
     region: str
 
 
 class _Signer(S3SigV4Auth):
+    """For headers in a plain dict. botocore's own are an e-mail's, and take most of the time."""
+
+    def headers_to_sign(self, request: AWSRequest) -> Any:
+        own = {name.lower(): value for name, value in request.headers.items()}
+        return own | {"host": request.context["host"]}
+
+    def canonical_headers(self, headers_to_sign: Any) -> str:
+        return "\n".join(
+            [f"{name}:{' '.join(value.split())}" for name, value in sorted(headers_to_sign.items())]
+        )
+
     def payload(self, request: AWSRequest) -> str:
         return str(request.context["sha256"])
 
@@ -49,11 +63,11 @@ class DirectUploads:
         """Raises as the client would. False if it is the client that must do this one."""
         if not (route := self._route):
             return False
-        request = AWSRequest("PUT", route.address + _quoted(key), headers)
-        request.context["sha256"] = sha256
+        request: Any = AWSRequest("PUT", route.address + _quoted(key))
+        request.headers, request.context = dict(headers), {"sha256": sha256, "host": route.host}
         _Signer(self._credentials.get_frozen_credentials(), route.service, route.region).add_auth(request)
         signed: Any = {**request.headers, "User-Agent": self._user_agent, "Content-Length": str(len(data))}
-        response = self._connections.send(AWSPreparedRequest("PUT", request.url or "", signed, data, False))
+        response = self._connections.send(AWSPreparedRequest("PUT", request.url, signed, data, False))
         status = response.status_code
         if status in _REDIRECTS:
             self._route = None
@@ -85,7 +99,8 @@ def _note_route(
     key, signing = context["nextpdf_key"], context.get("signing", {})
     service, region = signing.get("signing_name") or signing_name, signing.get("region") or region_name
     is_plain = signature_version == _SIGNATURE and address.endswith(f"/{key}")
-    context["nextpdf_route"] = _Route(address.removesuffix(key), service, region) if is_plain else None
+    host = S3SigV4Auth(Credentials("", ""), service, region).headers_to_sign(request)["host"]
+    context["nextpdf_route"] = _Route(address.removesuffix(key), host, service, region) if is_plain else None
 
 
 def _quoted(key: str) -> str:
