@@ -27,6 +27,7 @@ _PROFILE_SPACES = {b"GRAY": 1, b"RGB ": 3, b"CMYK": 4}
 # Such an image is likely a logo that many documents show, and worth a harder squeeze.
 _SMALL_PIXELS = 160_000
 _PNG_RGBA = 6
+_DAMAGE: Any = (OSError, ValueError, SyntaxError, EOFError, struct.error, zlib.error, zlib_ng.error)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +74,7 @@ def raster_in(file: File) -> Raster:
         return _encoded(image, file.data)
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, ValueError, SyntaxError, EOFError, struct.error, zlib_ng.error):
+    except _DAMAGE:
         raise Refused(f"the image {file.path!r} is damaged, or in a format that is not supported") from None
 
 
