@@ -22,6 +22,8 @@ from nextpdf_cli.workers.protocol import Reader, Result, Task
 from nextpdf_cli.workers.results import ResultReceiver, Setup
 
 _START_TIMEOUT_S = 120
+# Jobs are rendered together only if they seem quick, and one that is not holds up the others.
+_SEVERAL_TIMEOUT_S = 10
 _MAX_FAILED_STARTS = 5
 # Work is sent ahead, so that the parent wakes for many results at a time and no worker waits for it.
 _AHEAD_S = 0.3
@@ -199,7 +201,8 @@ class Pool:
     def _deadline(self, worker: Worker) -> float:
         if not worker.ready:
             return worker.since + _START_TIMEOUT_S
-        return worker.since + self._timeout_s if worker.tasks and self._timeout_s else math.inf
+        timeout_s = self._timeout_s if worker.tasks and self._timeout_s else math.inf
+        return worker.since + (min(timeout_s, _SEVERAL_TIMEOUT_S) if worker.is_on_several else timeout_s)
 
     def _hear(self, worker: Worker) -> list[Result]:
         results, answered = [], 0
