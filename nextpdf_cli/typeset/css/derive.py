@@ -92,6 +92,9 @@ def _derive_kind(style: Style, parent: Style) -> None:
         style.width = "fit-content"
     if style.writing_mode != parent.writing_mode:
         _derive_turn(style, parent)
+    elif style.is_absolute and style.writing_mode != "horizontal-tb":
+        way_out = "move it out of the vertical box, or use transform: rotate() for that"
+        style.gaps += (Gap(f"CSS position: {style.position} within vertical text", way_out=way_out),)
     if style.display.startswith("ruby"):
         style.display = "inline"
         style.gaps += (Gap("<ruby>", way_out="put the reading in brackets, or in a small line of its own"),)
