@@ -5,7 +5,7 @@ The code of all stages is too large for a core's caches. A stage runs quicker if
 
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from time import perf_counter
+from itertools import count, takewhile
 from typing import TypeVar
 
 Value = TypeVar("Value")
@@ -21,21 +21,22 @@ def at_once(steps: Steps[Value]) -> Value:
         return value
 
 
-def in_turns(works: Sequence[Steps[Value]], patience_s: float) -> list[Value]:
-    """After `patience_s` they are finished one by one, since what is slow may also be large."""
-    deadline, waiting = perf_counter() + patience_s, deque(enumerate(works))
+def in_turns(works: Sequence[Steps[Value]], may_go_on: Callable[[], bool]) -> list[Value]:
+    """The values of the first works, up to one that fails or is unfinished when the turns must end."""
+    waiting = deque(enumerate(works))
     values: dict[int, Value] = {}
-    while waiting:
-        at, steps = waiting[0]
+    while waiting and may_go_on():
+        at, steps = waiting.popleft()
         try:
             next(steps)
+            waiting.append((at, steps))
         except StopIteration as end:
             values[at] = end.value
-            waiting.popleft()
-        else:
-            if perf_counter() < deadline:
-                waiting.rotate(-1)
-    return [values[at] for at in range(len(works))]
+        except Exception:
+            waiting = deque(other for other in waiting if other[0] < at)
+    for steps in works:
+        steps.close()
+    return [values[at] for at in takewhile(values.__contains__, count())]
 
 
 def each_after(prepare: Callable[[], None], steps: Steps[Value]) -> Steps[Value]:

@@ -24,6 +24,12 @@ class Order(NamedTuple):
     manifest: Manifest | None = None
 
 
+class _Read(NamedTuple):
+    task: Task
+    # None if there is no reader.
+    reading: Reading | None
+
+
 class Backlog:
     """Answers in the order in which tasks were added."""
 
@@ -34,7 +40,9 @@ class Backlog:
         self._files = files
         self._render = render
         self._unread: deque[Task] = deque()
-        self._read: deque[tuple[Task, Reading]] = deque()
+        self._read: deque[_Read] = deque()
+        # What reading has taken since the last result.
+        self._read_s = 0.0
 
     def __len__(self) -> int:
         return len(self._unread) + len(self._read)
@@ -47,33 +55,35 @@ class Backlog:
         self._read.clear()
 
     def advance(self, most: int) -> list[Result]:
-        """The results of up to `most` jobs that are rendered together, or of the jobs before those."""
-        if not self._reader:
-            tasks = take_to_read(self._unread)
-            count = _company(tasks, most)
-            self._unread.extendleft(reversed(tasks[count:]))
-            return self._render([Order(task) for task in tasks[:count]])
+        """The results of the next jobs that need no rendering, or else of a batch of up to `most`."""
         started = time.perf_counter()
         if not self._read:
             tasks = take_to_read(self._unread)
-            self._read += zip(tasks, self._reader.read(tasks, self._files), strict=True)
-        read_s, results = time.perf_counter() - started, []
-        while self._read and not self._read[0][1].manifest:
-            results.append(unrendered(*self._read.popleft()))
-        results = results or self._render_next(self._reader, most)
-        results[0].read_s = read_s
+            readings = self._reader.read(tasks, self._files) if self._reader else [None] * len(tasks)
+            self._read += map(_Read, tasks, readings)
+        self._read_s += time.perf_counter() - started
+        results = []
+        while self._read and (reading := self._read[0].reading) and not reading.manifest:
+            results.append(unrendered(self._read.popleft().task, reading))
+        if results := results or self._render_next(most):
+            results[0].read_s, self._read_s = self._read_s, 0.0
         return results
 
-    def _render_next(self, reader: Reader, most: int) -> list[Result]:
-        wanted = takewhile(lambda read: read[1].manifest, self._read)
-        taken = [self._read.popleft() for _ in range(_company((task for task, _ in wanted), most))]
-        results = self._render([Order(task, reading.manifest) for task, reading in taken])
-        return [with_request(result, reader, *read) for result, read in zip(results, taken, strict=True)]
+    def _render_next(self, most: int) -> list[Result]:
+        size = len(list(takewhile(_may_join_a_batch, islice(self._read, most)))) or 1
+        batch = [self._read.popleft() for _ in range(size)]
+        results = self._render([Order(task, reading and reading.manifest) for task, reading in batch])
+        for task, reading in reversed(batch[len(results) :]):
+            # One of these is why the batch left off.
+            self._read.appendleft(_Read(task._replace(alone=True), reading))
+        for result, (task, reading) in zip(results, batch, strict=False):
+            if self._reader and reading:
+                with_request(result, self._reader, task, reading)
+        return results
 
 
-def _company(tasks: Iterable[Task], most: int) -> int:
-    """How many of the first may be rendered together."""
-    return len(list(takewhile(lambda task: not task.alone, islice(tasks, most)))) or 1
+def _may_join_a_batch(read: _Read) -> bool:
+    return not read.task.alone and (read.reading is None or read.reading.manifest is not None)
 
 
 def take_to_read(tasks: deque[Task]) -> list[Task]:

@@ -163,7 +163,7 @@ class Signal:
     STARTING = "starting"
     READY = "ready"
     # Until its next results, a worker is on several jobs.
-    TOGETHER = "together"
+    BATCH = "batch"
     RECALL = "recall"
     RECALLED = "recalled"
     RETIRING = "retiring"

@@ -32,7 +32,7 @@ class Inline:
             self._woken.clear()
             return []
         self.handoffs += 1
-        return self._backlog.advance(self._renderer.appetite)
+        return self._backlog.advance(self._renderer.batch_size)
 
     def wake(self) -> None:
         self._woken.set()

@@ -16,10 +16,10 @@ def limit(memory_bytes: int) -> None:
 
 
 def has_grown_too_large() -> bool:
-    return _resident_bytes() > _RETIRE_ABOVE_BYTES
+    return resident_bytes() > _RETIRE_ABOVE_BYTES
 
 
-def _resident_bytes() -> int:
+def resident_bytes() -> int:
     if sys.platform != "linux":
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     # On Linux ru_maxrss starts at the parent's size, which would retire every worker of a large one.

@@ -1,7 +1,7 @@
 """A pool of spawned workers, with a socket each.
 
 A worker answers in order, so its first unanswered task is the one that it is on: a timeout or a death is
-charged to that job alone. If it has said that it is on several, none is charged, and they are tried again one
+charged to that job alone. If it has said that it is on a batch, none is charged, and they are tried again one
 by one. The pools of the standard library fail every task, or hang, when one worker is killed.
 """
 
@@ -22,8 +22,8 @@ from nextpdf_cli.workers.protocol import Reader, Result, Task
 from nextpdf_cli.workers.results import ResultReceiver, Setup
 
 _START_TIMEOUT_S = 120
-# Jobs are rendered together only if they seem quick, and one that is not holds up the others.
-_SEVERAL_TIMEOUT_S = 10
+# A worker leaves off a slow batch by itself, unless one job's stage holds it up.
+_BATCH_TIMEOUT_S = 2
 _MAX_FAILED_STARTS = 5
 # Work is sent ahead, so that the parent wakes for many results at a time and no worker waits for it.
 _AHEAD_S = 0.3
@@ -50,7 +50,7 @@ class Worker(Child):
         # By offset. None stands for a recalled task, which the worker may start before it reads the recall.
         self.tasks: dict[int, Task | None] = {}
         self.recalling = False
-        self.is_on_several = False
+        self.is_on_a_batch = False
 
 
 class Pool:
@@ -160,7 +160,8 @@ class Pool:
             return
         for worker in self._workers:
             slow = time.monotonic() - worker.since > _RECALL_AFTER_S
-            if slow and len(worker.tasks) > 1 and not worker.recalling:
+            # The slow job of a batch may be any, and would be passed from worker to worker.
+            if slow and len(worker.tasks) > 1 and not (worker.recalling or worker.is_on_a_batch):
                 _, *behind = worker.tasks.values()
                 self._waiting.extend(filter(None, behind))
                 worker.tasks |= {task.offset: None for task in behind if task}
@@ -202,14 +203,17 @@ class Pool:
         if not worker.ready:
             return worker.since + _START_TIMEOUT_S
         timeout_s = self._timeout_s if worker.tasks and self._timeout_s else math.inf
-        return worker.since + (min(timeout_s, _SEVERAL_TIMEOUT_S) if worker.is_on_several else timeout_s)
+        return worker.since + (min(timeout_s, _BATCH_TIMEOUT_S) if worker.is_on_a_batch else timeout_s)
 
     def _hear(self, worker: Worker) -> list[Result]:
         results, answered = [], 0
         for message in worker.channel.receive():
             if type(message) is list:
                 answered += len(message)
-                worker.is_on_several = False
+                if worker.is_on_a_batch and not message:
+                    # The batch has left off, and its time is not the next job's.
+                    worker.since = time.monotonic()
+                worker.is_on_a_batch = False
                 results += [
                     each for each in map(worker.results.unpack, message) if worker.tasks.pop(each.offset)
                 ]
@@ -228,8 +232,8 @@ class Pool:
             self._answer(worker, message)
         elif isinstance(message, CommandError):
             raise message
-        elif message == Signal.TOGETHER:
-            worker.is_on_several = True
+        elif message == Signal.BATCH:
+            worker.is_on_a_batch = True
         elif message == Signal.MEMORY_FILE:
             worker.results.file = MemoryFile(worker.channel.descriptors.popleft())
         elif message in (Signal.STARTING, Signal.READY):
@@ -278,7 +282,7 @@ class Pool:
 
 def _take_culprit(worker: Worker) -> Task | None:
     """The task that the worker is on, if that is known. Or else the next worker will show which it was."""
-    if worker.is_on_several:
+    if worker.is_on_a_batch:
         worker.tasks = {offset: task and task._replace(alone=True) for offset, task in worker.tasks.items()}
         return None
     return worker.tasks.pop(next(iter(worker.tasks))) if worker.tasks else None

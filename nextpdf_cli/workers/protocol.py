@@ -16,7 +16,7 @@ class Task(NamedTuple):
 
     offset: int
     line: bytes
-    # It may have ended a worker, so it is rendered with no other job beside it.
+    # It may have spoiled a batch or ended a worker, so no other job is rendered beside it.
     alone: bool = False
 
 

@@ -68,7 +68,7 @@ class _Worker:
                 else:
                     backlog.add(map(Task._make, message))
             if backlog:
-                self._sender.send(results := backlog.advance(self._renderer.appetite))
+                self._sender.send(results := backlog.advance(self._renderer.batch_size))
                 if any(isinstance(result.outcome, JobError) for result in results):
                     # A traceback's cycles hold the job's memory, which the next job would then lack.
                     gc.collect()
@@ -82,7 +82,7 @@ class _Worker:
         if not self._is_warm:
             self._warm_up()
         if len(orders) > 1:
-            self._channel.send(Signal.TOGETHER)
+            self._channel.send(Signal.BATCH)
         return self._renderer.perform(orders)
 
     def _warm_up(self) -> None:

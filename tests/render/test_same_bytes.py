@@ -1,7 +1,6 @@
 """A manifest gives the same bytes in any process, order, folder, zone and locale, on any host's fonts."""
 
 import json
-import math
 import os
 import random
 import shutil
@@ -12,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from nextpdf_cli.typeset import typesetter
-from nextpdf_cli.typeset.steps import in_turns
+from nextpdf_cli.typeset.steps import at_once, in_turns
 from tests.command import WORKLOAD_TEMPLATES
 from tests.crash.rig import SOAKING
 from tests.render.fontfiles import square_font
@@ -60,7 +59,8 @@ def digests(engine, templates, step):
         jobs.append(job(ATTACHING))
     own = renderer(engine, Path(templates))
     order = random.Random(1).sample(range(len(jobs)), len(jobs))[:: int(step)]
-    documents = in_turns([own.steps(jobs[index]) for index in order], 0 if step == "1" else math.inf)
+    works = [own.steps(jobs[index]) for index in order]
+    documents = map(at_once, works) if step == "1" else in_turns(works, lambda: True)
     return sorted((index, document.sha256) for index, document in zip(order, documents, strict=True))
 
 

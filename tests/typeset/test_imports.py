@@ -11,7 +11,7 @@ PACKAGE = "nextpdf_cli.typeset"
 ORDER = [
     "typesetter", "containers", "head", "watermark", "checks", "seen", "pdf", "paint", "layout", "boxes",
     "svg", "resources", "picture", "display", "css", "text", "images", "geometry", "files", "limits",
-    "cache", "faults",
+    "cache", "faults", "steps",
 ]  # fmt: skip
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path

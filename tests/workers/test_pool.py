@@ -26,6 +26,8 @@ def test_a_hanging_job_is_retried_and_then_dead_lettered_alone(nextpdf):
 @pytest.mark.long
 def test_a_dying_worker_is_charged_to_the_job_that_it_was_on(nextpdf):
     spool = nextpdf.spool([*jobs(30), endless_job("deadly"), *jobs(30, start=31)])
+    # With no batches, each death is an attempt.
+    nextpdf.patch_python("from nextpdf_cli.workers import rendering\nrendering._MAX_BATCH = 1\n")
     process = nextpdf.start("run", spool, "--target", "out", "--workers", 2, "--max-attempts", 2)
     for _ in range(2):
         worker = busy_worker(process.pid)

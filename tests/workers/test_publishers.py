@@ -109,11 +109,11 @@ def test_a_large_group_is_shared_out_and_each_job_gets_its_own_outcome(nextpdf):
 def test_a_worker_that_dies_holding_bytes_costs_no_other_job_a_render(nextpdf):
     nextpdf.patch_python(
         "from nextpdf_cli.render import Renderer\n"
-        "real = Renderer.render\n"
+        "real = Renderer.steps\n"
         "def render(self, manifest):\n"
         "    print(manifest.job_id, file=open('renders', 'a'), flush=True)\n"
         "    return real(self, manifest)\n"
-        "Renderer.render = render\n"
+        "Renderer.steps = render\n"
     )
     spool = nextpdf.spool([endless_job("slow"), *jobs(30)])
     run = nextpdf.start("run", spool, "--target", "out", "--workers", 2, "--max-attempts", 1)

@@ -105,7 +105,7 @@ class Stylist:
         return self._stylings.get(key) or self._stylings.put(key, self._new_styling(found, facts, declared))
 
     def trim(self) -> None:
-        """Call between documents."""
+        """Call as a document begins. Those that have begun keep what they have."""
         if sum(styles.size for styles in self._styles) > _MAX_STYLES_SIZE:
             self._styles.clear()
             self._stylings.clear()
