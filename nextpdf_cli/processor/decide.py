@@ -231,7 +231,10 @@ class Decider:
         return counts and entry.fingerprint == job.request.fingerprint
 
     def _first_stored(self, job: Job, entries: Sequence[Entry]) -> Entry | None:
-        return next((each for each in entries if self._stored_at(each.object_key, job) == each.sha256), None)
+        for entry in entries:
+            if self._stored_at(entry.object_key, job) == entry.sha256:
+                return entry
+        return None
 
     def _stored_at(self, object_key: str, job: Job) -> str | None:
         # An earlier write of this group may change the answer.

@@ -3,6 +3,7 @@
 import hmac
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -28,7 +29,13 @@ class PublicNames:
         """A plain hash would confirm a guess at a job's variables, such as a PIN."""
         if request.explicit_key:
             return request.idempotency_key
-        return hmac.digest(self.secret, request.idempotency_key.encode(), "sha256").hex()
+        return _keyed(self.secret, request.idempotency_key)
+
+
+# A group's commits and its events ask for the same ones.
+@lru_cache(maxsize=1024)
+def _keyed(secret: bytes, key: str) -> str:
+    return hmac.digest(secret, key.encode(), "sha256").hex()
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ import posixpath
 import time
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
@@ -61,6 +62,7 @@ def is_shared_kind(path: str) -> bool:
     return path.lower().endswith(STYLE_SUFFIXES + TEMPLATE_SUFFIXES)
 
 
+@lru_cache(maxsize=256)
 def plain_path(path: str) -> str:
     """One spelling for each file. A path that climbs stays as it is, to be refused."""
     return path if ".." in path.split("/") else posixpath.normpath(path)
@@ -146,7 +148,7 @@ class WorkerFiles(Assets):
     def load(self, path: str) -> Asset:
         plain, job = plain_path(path), self._job
         if plain not in job.answers:
-            job.answers[plain] = self._fetch(Question(job.named.get(plain, Wanted.OTHER_FILE), plain))
+            job.answers[plain] = self._fetch(job.named.get(plain, Wanted.OTHER_FILE), plain)
         asset = _unwrapped(job.answers[plain])
         assert isinstance(asset, Asset)
         return asset if asset.path == path else Asset(path, asset.data, asset.sha256)
@@ -159,15 +161,16 @@ class WorkerFiles(Assets):
             self._listed.update(paths)
         return self._listings[folder].copy()
 
-    def _fetch(self, question: Question) -> Answer:
-        if question.wanted is not Wanted.OWN_FILE and (answer := self._shared.get(question.path)):
+    def _fetch(self, wanted: Wanted, path: str) -> Answer:
+        if wanted is not Wanted.OWN_FILE and (answer := self._shared.get(path)):
             return answer
+        question = Question(wanted, path)
         if self._can_read_alone(question):
-            return Answer(self.todays.load(question.path))
+            return Answer(self.todays.load(path))
         answer = self._source.answer(question)
         if answer.shared:
             size_bytes = len(answer.content.data) if isinstance(answer.content, Asset) else 0
-            self._shared.put(question.path, answer, size_bytes)
+            self._shared.put(path, answer, size_bytes)
         return answer
 
     def _can_read_alone(self, question: Question) -> bool:
