@@ -72,7 +72,7 @@ class Backlog:
     def _render_next(self, most: int) -> list[Result]:
         size = len(list(takewhile(_may_join_a_batch, islice(self._read, most)))) or 1
         batch = [self._read.popleft() for _ in range(size)]
-        results = self._render([Order(task, reading and reading.manifest) for task, reading in batch])
+        results = self._render([Order(task, read.manifest if read else None) for task, read in batch])
         for task, reading in reversed(batch[len(results) :]):
             # One of these is why the batch left off.
             self._read.appendleft(_Read(task._replace(alone=True), reading))

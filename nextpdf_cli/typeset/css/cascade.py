@@ -183,26 +183,24 @@ class Cascade:
 
     def _add_pseudo_elements(self, state: State, hits: Hits) -> None:
         for name, own in hits.by_pseudo_element.items():
-            is_generated = name in ("before", "after")
-            # Frameworks give every element these two, for `box-sizing` alone.
-            if is_generated and True not in [
-                self._sheets[hit.sheet].blocks[hit.block].has_content for hit in own
-            ]:
+            if name in ("before", "after"):
+                style = self._generated_style(own, state.style)
+                if style and style.display != "none" and (style.gaps or not isinstance(style.content, str)):
+                    state.pseudo[name] = style
                 continue
             blocks = tuple(self._ranked(own, state.style))
             if name.startswith("first-"):
                 if any(block.declarations for _, block in blocks):
                     state.firsts[name] = blocks
-            elif is_generated:
-                style = (
-                    self.style_under(state.style, blocks)
-                    if any(one.has_content for _, one in blocks)
-                    else None
-                )
-                if style and style.display != "none" and (style.gaps or not isinstance(style.content, str)):
-                    state.pseudo[name] = style
             elif name == "placeholder" or state.style.display == "list-item":
                 state.pseudo[name] = self.style_under(state.style, blocks)
+
+    def _generated_style(self, hits: Sequence[Hit], parent: Style) -> Style | None:
+        """None if no rule gives it content. Frameworks give every element a `::before`, for `box-sizing`."""
+        giving = [hit for hit in hits if self._sheets[hit.sheet].blocks[hit.block].has_content]
+        if not (giving and self._ranked(giving, parent)):
+            return None
+        return self.style_under(parent, tuple(self._ranked(hits, parent)))
 
     def _unsure(self, hits: Sequence[Hit]) -> Iterator[Gap]:
         """For each rule of which we cannot tell whether it applies, or whether it wins."""
