@@ -130,7 +130,7 @@ def test_each_job_has_its_own_files_and_faults(tmp_path, unhurried):
         assert {path for path in result.files if not path.endswith(".png")} == {f"{at}.html", f"{at}.css"}
         if result is not failed:
             with pikepdf.open(io.BytesIO(result.outcome.data)) as pdf:
-                assert [image.Width for image in pdf.pages[0].Resources.XObject.values()] == [10 + at]
+                assert [image.Width for _, image in pdf.pages[0].Resources.XObject.items()] == [10 + at]
 
 
 def test_batches_grow_only_while_jobs_are_sound(tmp_path, unhurried):
