@@ -186,7 +186,12 @@ def _resolve_brackets(kinds: list[str], characters: list[str], start: str, embed
         inside = set(map(_strong, kinds[opening + 1 : closing])) - {""}
         if inside:
             context = next(filter(None, (_strong(kinds[at]) for at in range(opening - 1, -1, -1))), start)
-            kinds[opening] = kinds[closing] = embedding if embedding in inside else context
+            for bracket in (opening, closing):
+                # Its marks go with it.
+                end = bracket + 1
+                while end < len(kinds) and kinds[end] == "ON" and _classes(characters[end]) == ["NSM"]:
+                    end += 1
+                kinds[bracket:end] = [embedding if embedding in inside else context] * (end - bracket)
 
 
 def _resolve_neutral(kinds: list[str], start: str, end: str, embedding: str) -> None:

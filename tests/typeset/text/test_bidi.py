@@ -1,6 +1,7 @@
 """Our UAX #9 against python-bidi's, which wraps Rust's unicode-bidi."""
 
 import random
+import re
 
 import pytest
 from bidi import get_display
@@ -32,7 +33,13 @@ def test_the_order_of_seeded_strings(alphabet):
     for _ in range(100_000 if SOAKING else 1000):
         # It ends with a full stop, since the spaces at a line's end are left to layout.
         text, base = "".join(rng.choices(alphabet, k=rng.randint(1, 14))) + ".", rng.randint(0, 1)
+        # Where a mark follows an embedding's edge, python-bidi departs from rule W1. FriBidi agrees with us.
+        text = re.sub(f"(?<=[{EMBEDDINGS}])\u0301+", "", text)
         ours = "".join(text[at] for at in visual_order(levels_of(text, base)))
         if visible(ours) != visible(get_display(text, base_dir="LR"[base])):
             wrong.append((ascii(text), base))
     assert sorted(wrong, key=lambda case: len(case[0]))[:3] == []
+
+
+def test_a_mark_goes_with_its_bracket():
+    assert levels_of("גc (3)\u0301٢", 1) == [1, 2, 2, 2, 2, 2, 2, 2]
