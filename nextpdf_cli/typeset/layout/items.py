@@ -1,7 +1,7 @@
 """What flex and grid containers share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from ..boxes.model import Box
@@ -41,11 +41,14 @@ def lay_out_items(context: Context, frame: Frame, arrange: Callable[[], Arranged
     arranged = context.memo.get(key)
     if not isinstance(arranged, Arranged):
         arranged = context.memo[key] = arrange()
-    bands = arranged.bands
     resume = constraints.resume.inside if constraints.resume else None
     assert resume is None or isinstance(resume, BandsBreak)
     if constraints.resume and resume is None:
         return frame.close(Filling([], frame.top))
+    if resume and isinstance(begun := resume.arranged, Arranged) and not _has_same_bands(begun, arranged):
+        # A float or a page has made it another width here, in which its items would take other rows.
+        arranged = replace(begun, is_too_wide=True)
+    bands = arranged.bands
     at_top = constraints.at_top and (not frame.top or resume is not None)
     start = Start(frame.top + (bands[0].top if bands and not resume else 0.0), at_top, resume)
     taken = take(context, bands, frame.fragmentainer, frame.room, start)
@@ -60,10 +63,18 @@ def lay_out_items(context: Context, frame: Frame, arrange: Callable[[], Arranged
     rest = arranged.height - bands[-1].top - bands[-1].height if bands else arranged.height
     if taken.token or (rest > 0 and (frame.wanted is not None or arranged.height <= frame.inner_limits(0.0))):
         rest = 0.0
-    filling = Filling(children, taken.bottom + rest, taken.token, taken.appeal)
+    token = taken.token and replace(taken.token, arranged=arranged)
+    filling = Filling(children, taken.bottom + rest, token, taken.appeal)
     filling.is_too_wide = arranged.is_too_wide or rest < -1
     if arranged.baseline is not None and not resume:
         filling.baseline = filling.last_baseline = frame.top + arranged.baseline
     fragment = frame.close(filling)
     fragment.detail = arranged.detail
     return fragment
+
+
+def _has_same_bands(one: Arranged, other: Arranged) -> bool:
+    def members(arranged: Arranged) -> list[list[tuple[Box, int]]]:
+        return [[(each.fragment.box, each.reach) for each in band.members] for band in arranged.bands]
+
+    return one.bands is other.bands or members(one) == members(other)

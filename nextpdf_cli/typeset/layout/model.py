@@ -119,6 +119,8 @@ class BandsBreak:
     # How much of that band is done, if it has begun.
     consumed: float | None = None
     members: tuple[OpenMember, ...] = ()
+    # For a grid or a flex container, the `Arranged` whose bands these numbers count.
+    arranged: object = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

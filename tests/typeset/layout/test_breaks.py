@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.typeset.documents import pdf_of
+from tests.typeset.reading import text_of
 from tests.typeset.squares import Layout, gap, lines
 
 
@@ -108,3 +110,24 @@ def test_a_long_table_starts_on_the_first_page(style):
     table = f"<table><thead><tr><td>H<tbody>{'<tr><td>x' * 30}</table>"
     layout = Layout(f"a<div style='clear: both; width: 100%; {style}'><div>{table}</div></div>")
     assert layout.pages == ["aH" + "x" * 18, "H" + "x" * 12]
+
+
+@pytest.mark.parametrize(
+    "container",
+    ["display: grid; grid-template-columns: repeat(auto-fill, 100px)", "display: flex; flex-wrap: wrap"],
+)
+@pytest.mark.parametrize(
+    "narrowing",
+    [
+        "<div style='float: right; width: 150px; height: 20px'></div>",
+        "<style>@page :first { margin-left: 150px }</style>",
+    ],
+)
+def test_rows_stay_as_they_began_where_the_next_page_has_room_for_more(container, narrowing):
+    words = [f"w{number}" for number in range(20)]
+    items = "".join(f"<div style='width: 100px; height: 50px'>{word}</div>" for word in words)
+    page = "<style>@page { size: 440px 200px; margin: 10px } body { margin: 0 }</style>"
+    assert (
+        text_of(pdf_of(f"<!DOCTYPE html>{page}{narrowing}<div style='{container}'>{items}</div>")).split()
+        == words
+    )
