@@ -13,7 +13,7 @@ from ..text.library import Wish
 from .declarations import WIDE_KEYWORDS, Declaration, divided
 from .derive import derive
 from .properties import FLOW_RELATIVE, INHERITED, PARSERS, field_of
-from .style import KeywordSize, Style
+from .style import INITIAL, KeywordSize, Style
 from .unimplemented import LACKS
 from .values.fonts import KEYWORD_SIZES, SIZE_KEYWORDS, Multiple
 from .values.lengths import Relative, absolute, on_grid
@@ -56,8 +56,7 @@ def compute(
     parent: Style, declared: Mapping[str, Declaration], surroundings: Surroundings, is_root: bool = False
 ) -> Style:
     """`declared` runs from the weakest to the strongest, which settles a logical side against a physical."""
-    style = Style()
-    vars(style).update(parent.inherited)
+    style = _child_of(parent)
     custom = {name: one for name, one in declared.items() if name.startswith("--")}
     style.variables = variables_of(parent.variables, custom, surroundings.registered)
     computing = _Computing(style, parent, surroundings)
@@ -86,7 +85,7 @@ def compute(
         if name not in _EARLY and name not in custom:
             computing.set(physical.get(name, name), declaration)
     if (
-        parent.justify_items is not Style.justify_items
+        parent.justify_items is not INITIAL.justify_items
         and not parent.holds_items
         and style.justify_self.keyword == "auto"
         and style.position in ("static", "relative")
@@ -111,9 +110,9 @@ def anonymous(parent: Style, display: str, **own: Any) -> Style:
     key = ("anonymous", display, *own.items())
     style: Style | None = parent.memo.get(key)
     if style is None:
-        style = parent.memo[key] = Style()
-        vars(style).update(parent.inherited, display=display, line_pixels=parent.line_pixels, **own)
-        _finish(style, parent)
+        style = parent.memo[key] = _child_of(parent)
+        style.display, style.line_pixels = display, parent.line_pixels
+        _finish(style, parent, **own)
     return style
 
 
@@ -122,18 +121,24 @@ def altered(style: Style, **changes: Any) -> Style:
     key = ("altered", *changes.items())
     other: Style | None = style.memo.get(key)
     if other is None:
-        other = style.memo[key] = Style()
-        vars(other).update(vars(style), memo={}, **changes)
-        vars(other).pop("line", None)
-        _finish(other, style.parent)
+        other = style.memo[key] = style.copy()
+        _finish(other, style.parent, **changes)
         other.gaps = style.gaps
     return other
 
 
-def _finish(style: Style, parent: Style) -> None:
+def _child_of(parent: Style) -> Style:
+    style = Style()
+    for name in _HANDED_DOWN:
+        setattr(style, name, getattr(parent, name))
+    return style
+
+
+def _finish(style: Style, parent: Style, **changes: Any) -> None:
+    for name, value in changes.items():
+        setattr(style, name, value)
     style.parent = parent
     derive(style, parent)
-    style.inherited = {name: value for name, value in vars(style).items() if name in _HANDED_DOWN}
 
 
 def _line_pixels(style: Style) -> float | None:
@@ -212,7 +217,7 @@ class _Computing:
         if inherits or (name == "color" and not keyword and value is None):
             value = Relative(1.0) if name == "font-size" else getattr(self._parent, attribute)
         elif keyword:
-            value = "medium" if name == "font-size" else getattr(Style, attribute)
+            value = "medium" if name == "font-size" else getattr(INITIAL, attribute)
         if name == "font-size":
             value = self._font_size(value, declaration)
         elif name == "font-weight" and isinstance(value, str):

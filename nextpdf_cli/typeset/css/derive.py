@@ -3,7 +3,7 @@
 from ..faults import Gap
 from ..geometry import NO_SIDES, Sides
 from ..text.breaks import Breaking
-from .style import SQUARE_CORNER, Border, Container, Decoration, Style
+from .style import INITIAL, SQUARE_CORNER, Border, Container, Decoration, Style
 from .values.boxes import Alignment, Running
 from .values.lengths import Relative, resolved
 from .values.pictures import Gradient, Url
@@ -217,7 +217,7 @@ def _fill_text_with_background(style: Style) -> None:
     picture = style.background_image[0]
     first = picture.stops[0].color if isinstance(picture, Gradient) else style.background_color
     if not (style.text_fill_color or style.color).alpha:
-        style.text_fill_color = first if first and first.alpha else Style.color
+        style.text_fill_color = first if first and first.alpha else INITIAL.color
     style.has_background = False
     style.gaps += (Gap("CSS background-clip: text", only_decoration=True),)
 
