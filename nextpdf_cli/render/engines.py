@@ -9,7 +9,7 @@ from nextpdf_cli.render.folder import TemplatesFolder
 from nextpdf_cli.typeset.faults import Findings, Refused, Unsupported
 from nextpdf_cli.typeset.pdf.claims import ACCESSIBLE
 from nextpdf_cli.typeset.pdf.writer import Output
-from nextpdf_cli.typeset.steps import Steps
+from nextpdf_cli.typeset.steps import Steps, timed
 from nextpdf_cli.typeset.typesetter import Source, Typesetter
 from nextpdf_cli.typeset.watermark import Watermark
 
@@ -71,8 +71,7 @@ class Engines:
 
 def _typeset(typesetter: Typesetter, source: Source, output: Output, findings: Findings) -> Steps[Pdf]:
     document = yield from typesetter.typeset(source, findings, is_tagged=ACCESSIBLE in output.conformance)
-    started = perf_counter()
-    data = typesetter.write(document, output)
-    timings_s = {**document.timings_s, "write": perf_counter() - started}
+    timings_s = document.timings_s
+    data = yield from timed(typesetter.write(document, output), timings_s, "write")
     page_count = len(document.pages) + output.appended_pages
     return Pdf(data=data, page_count=page_count, engine=EngineName.REPORTLAB, timings_s=timings_s)

@@ -6,6 +6,7 @@ The code of all stages is too large for a core's caches. A stage runs quicker if
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from itertools import count, takewhile
+from time import perf_counter
 from typing import TypeVar
 
 Value = TypeVar("Value")
@@ -48,4 +49,18 @@ def each_after(prepare: Callable[[], None], steps: Steps[Value]) -> Steps[Value]
         except StopIteration as end:
             value: Value = end.value
             return value
+        yield
+
+
+def timed(steps: Steps[Value], timings_s: dict[str, float], stage: str) -> Steps[Value]:
+    """The same steps. Their time, without the pauses, is added to that stage's."""
+    while True:
+        started = perf_counter()
+        try:
+            next(steps)
+        except StopIteration as end:
+            value: Value = end.value
+            return value
+        finally:
+            timings_s[stage] = timings_s.get(stage, 0.0) + perf_counter() - started
         yield

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from . import containers, limits
 from .boxes.build import Builder
+from .boxes.inventory import Inventory, inventory_of
 from .boxes.model import Box, PageText
 from .boxes.tags import Tagger, needs
 from .cache import Recent
@@ -23,6 +24,7 @@ from .head import Head
 from .images import raster_in
 from .layout import pages
 from .layout.dispatch import Dispatcher
+from .layout.plain_lines import measure_texts
 from .layout.survey import Survey
 from .paint.pages import Numbers, PagePainter
 from .pdf.claims import ACCESSIBLE
@@ -85,6 +87,7 @@ class _Flow(NamedTuple):
     resources: Resources
     builder: Builder
     root: Box
+    inventory: Inventory
     tags: Tag | None
     context: Dispatcher
     sheets: pages.Sheets
@@ -116,7 +119,7 @@ class Typesetter:
         limits.check_html(source.html)
         return _Document(self, source, findings, is_tagged).typeset()
 
-    def write(self, document: Typeset, output: Output) -> bytes:
+    def write(self, document: Typeset, output: Output) -> Steps[bytes]:
         assert (ACCESSIBLE in output.conformance) == (document.tags is not None)
         return write(
             document.pages, document.info, document.language, document.tags, output, self._embeddings
@@ -168,6 +171,7 @@ class _Document:
         attempt = _Attempt()
         for retries in range(_MAX_RETRIES + 1):
             result = yield from self._try(attempt, is_final=retries == _MAX_RETRIES)
+            yield from self._lap("paint")
             if not isinstance(result, _Attempt):
                 break
             attempt = result
@@ -195,15 +199,23 @@ class _Document:
         tags = Tagger(self._findings, self._source.language).document(root) if self._is_tagged else None
         yield from self._lap("boxes")
         context = Dispatcher(self._head.quirks, self._head.has_line_quirk)
+        # Layout would measure these as it met them, but one kind of work at a time is quicker.
+        inventory = inventory_of(root)
+        measure_texts(inventory.paragraphs)
+        yield from self._lap("layout")
+        for table in reversed(inventory.tables):
+            context.content_widths(table)
+        yield from self._lap("layout")
         style = _principal(root).style
         self._is_rtl = style.direction == "rtl"
         page_root = root.children[0].style if root.children else root.style
         sheets = pages.Sheets(lambda kind: styling.page_style(kind, page_root), self._is_rtl, enlargement)
         pages.fill(context, root, sheets)
+        yield from self._lap("layout")
         survey = Survey(context, sheets, style)
         if builder.needs_survey:
             survey.run()
-        return _Flow(resources, builder, root, tags, context, sheets, survey)
+        return _Flow(resources, builder, root, inventory, tags, context, sheets, survey)
 
     def _settled_flow(self, enlargement: float, guesses: dict[PageText, str]) -> Steps[_Flow]:
         for _ in range(_MAX_CONTAINER_DEPTH + 1):
@@ -216,7 +228,7 @@ class _Document:
 
     def _try(self, attempt: _Attempt, is_final: bool) -> Steps[_Painted | _Attempt]:
         guesses = dict(attempt.page_texts)
-        resources, builder, root, tags, context, sheets, survey = yield from self._settled_flow(
+        resources, builder, root, inventory, tags, context, sheets, survey = yield from self._settled_flow(
             attempt.enlargement, guesses
         )
         numbers = Numbers(sheets, survey.anchors, resources)
@@ -228,12 +240,11 @@ class _Document:
         painted = [painter.page(sheet, at, attempt.enlargement) for at, sheet in enumerate(sheets)]
         resources.note_fonts()
         context.forget()
-        yield from self._lap("paint")
         if not is_final and attempt.enlargement == 1 < painter.overreach:
             is_sized = any(sheet.style.style.size.stated for sheet in sheets)
             if not is_sized or (painter.overreach <= _MAX_ENLARGEMENT_IF_SIZED and not painter.bleeds):
                 return _Attempt(min(painter.overreach, _MAX_ENLARGEMENT), tuple(guesses.items()))
-        painter.tally.check(root, context.has_cut)
+        painter.tally.check(inventory, context.has_cut)
         return _Painted(painted, tags)
 
     def _resources(self, enlargement: float) -> Resources:

@@ -14,6 +14,7 @@ from nextpdf_cli.render.process import prepare_process
 from nextpdf_cli.typeset.display import Page, Tag
 from nextpdf_cli.typeset.pdf.claims import ACCESSIBLE
 from nextpdf_cli.typeset.pdf.writer import Output
+from nextpdf_cli.typeset.steps import at_once
 from nextpdf_cli.typeset.typesetter import Source, Typeset, Typesetter
 
 _NO_PANGO = (
@@ -34,7 +35,7 @@ def render(source: Source, output: Output, typesetter: Typesetter, reason: str |
 
     def write(pages: list[Page], own: Output) -> bytes:
         tags = Tag("Document") if ACCESSIBLE in own.conformance else None
-        return typesetter.write(Typeset(pages, {}, source.language, tags, {}), own)
+        return at_once(typesetter.write(Typeset(pages, {}, source.language, tags, {}), own))
 
     data, page_count = lay_out(source, typesetter.library, output)
     return finished(data, output, write), page_count

@@ -15,6 +15,14 @@ from .model import CONTENT, OWN, START, Child, Constraints, Context, Fragment, I
 _LINES_AT_ONCE = 64
 
 
+def measure_texts(paragraphs: list[Paragraph]) -> None:
+    for paragraph in paragraphs:
+        if paragraph.is_plain:
+            for item in paragraph.items:
+                if type(item) is TextItem:
+                    item.measure = Measure(item.text, item.style, item.font)
+
+
 def plain_widths(paragraph: Paragraph) -> Widths | None:
     """For texts that each have a line to themselves, as in a cell or an address."""
     least = most = 0.0
@@ -26,7 +34,7 @@ def plain_widths(paragraph: Paragraph) -> Widths | None:
         if follows_text or type(item) is not TextItem:
             return None
         follows_text = True
-        measure = item.measured()
+        measure = item.measure or item.measured()
         if measure.width > most:
             most = measure.width
         if measure.width > least and (longest := measure.longest()) > least:

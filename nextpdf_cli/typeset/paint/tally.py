@@ -4,9 +4,8 @@ Layout tries places, takes them back, and resumes from tokens. If a fault there 
 an invoice, the document is refused here and not sent out.
 """
 
-from ..boxes.model import Atomic, Box, Floated, Outside, Paragraph
-from ..boxes.tables import Row
-from ..css.values.boxes import Running
+from ..boxes.inventory import Inventory
+from ..boxes.model import Paragraph
 from ..faults import Refused
 from ..layout.model import START, Line, Place
 
@@ -28,32 +27,11 @@ class Tally:
         else:
             self._reached[line.paragraph] = line.end
 
-    def check(self, root: Box, may_be_cut: bool) -> None:
+    def check(self, inventory: Inventory, may_be_cut: bool) -> None:
         """`may_be_cut` says that the author has asked for a part of something only."""
-        expected = _paragraphs_in(root)
+        expected = len(inventory.paragraphs) + inventory.plain_text_count
         if not self._is_in_order or self.finished > expected or (self.finished < expected and not may_be_cut):
             raise Refused(
                 "the layout would lose or repeat some text, which is a fault of nextpdf; please report it "
                 "with the template"
             )
-
-
-def _paragraphs_in(root: Box) -> int:
-    """A running element is left out, since only the margins show it."""
-    count, boxes = 0, [root]
-    for box in boxes:
-        if type(box) is Row and box.pattern:
-            count += box.text_count
-        elif type(box.style.position) is not Running:
-            boxes += box.children
-            if paragraph := box.paragraph:
-                count += 1
-                if paragraph.has_boxes:
-                    boxes += [
-                        one.box for one in paragraph.items if isinstance(one, (Atomic, Floated, Outside))
-                    ]
-            if box.marker and box.marker.text:
-                boxes.append(box.marker.text)
-            if box.legend:
-                boxes.append(box.legend)
-    return count

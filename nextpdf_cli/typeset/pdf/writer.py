@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from .. import limits
 from ..display import Page, Tag
+from ..steps import Steps
 from . import claims
 from .file import PdfFile, name_of, text_string, wide_string
 from .fonts import Embeddings
@@ -56,7 +57,7 @@ def write(
     tags: Tag | None,
     output: Output,
     embeddings: Embeddings,
-) -> bytes:
+) -> Steps[bytes]:
     """`info` has entries of the Info dictionary, by name."""
     limits.check_pages(len(pages) + output.appended_pages)
     file = PdfFile()
@@ -66,6 +67,7 @@ def write(
     for appendix in output.appendices:
         tree.append(appendix)
     contexts = tree.draw(pages, sheets)
+    yield
     navigation = Navigation(file, contexts)
     annotations = [navigation.links(context) for context in contexts]
     form, signature = "", 0
@@ -87,6 +89,7 @@ def write(
     if output.seal != NO_SEAL:
         catalog += f"/Extensions{output.seal.extensions}"
     entries = "".join(f"/{name}{text_string(text)}" for name, text in info.items())
+    yield
     return file.finish(file.add(catalog), file.add(entries), output.seal, signature)
 
 
