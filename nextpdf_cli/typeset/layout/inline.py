@@ -133,8 +133,7 @@ class _Lines:
     ) -> tuple[Line, End]:
         flow, paragraph = self._flow, self._paragraph
         is_plain = paragraph.is_plain and not flow.floats
-        if is_plain and (lines := plain_lines(paragraph, start, flow.width, flow.context.has_line_quirk, 1)):
-            [line] = lines
+        if is_plain and (line := plain_lines(paragraph, start, flow.width, flow.context.has_line_quirk, 1)):
             line.x, line.y = flow.left, flow.y
             return line, End(line.end or self._end)
         items = paragraph.first_line.items if paragraph.first_line and start == START else paragraph.items

@@ -58,17 +58,16 @@ def plain_block(
     y, baseline = insets.top, 0.0
     start: Place | None = START
     while start:
-        more = plain_lines(paragraph, start, width, context.has_line_quirk, _LINES_AT_ONCE)
-        if not more:
+        line = plain_lines(paragraph, start, width, context.has_line_quirk, _LINES_AT_ONCE)
+        if line is None:
             return None
-        for line in more:
-            line.x, line.y = insets.left, y
-            y += line.height
+        line.x, line.y = insets.left, y
+        y += line.height
         if y + insets.bottom > constraints.room:
             return None
         if not lines:
-            baseline = insets.top + more[0].baseline
-        lines += more
+            baseline = insets.top + line.baseline
+        lines.append(line)
         start = line.end
     last_baseline = line.y + line.baseline
     if marker:
@@ -77,8 +76,11 @@ def plain_block(
     return Fragment(box, constraints.width, height, lines, constraints.base_width, baseline, last_baseline)
 
 
-def plain_lines(paragraph: Paragraph, start: Place, room: float, has_quirk: bool, most: int) -> list[Line]:
-    """The next few. There are none if one would overflow. Most show a part of one text, and are set here."""
+def plain_lines(paragraph: Paragraph, start: Place, room: float, has_quirk: bool, most: int) -> Line | None:
+    """The next line, or None if it would overflow. Most show a part of one text, and are set here.
+
+    Up to `most` lines within one text come as one tall line, which no page can split. The last is never so.
+    """
     items, style = paragraph.items, paragraph.style
     index, offset = start.item, start.offset
     item = items[index]
@@ -94,33 +96,31 @@ def plain_lines(paragraph: Paragraph, start: Place, room: float, has_quirk: bool
         is_full = False
     align = style.line_align if is_full else style.last_line_align
     has_own_extent, has_normal_height = item.style is not style, style.line_pixels is None
-    lines = []
-    end: Place | None
+    runs: list[Child] = []
+    above, below = style.line
+    top = baseline = 0.0
     for shaped in texts:
         width = shaped.width * measure.size
         run = Run(0.0, 0.0, item.style, item.font, shaped, width, 0.0, item.content)
-        if has_own_extent or (has_normal_height and NOT_IN_STOCK in shaped.code):
-            above, below = _extent_of(paragraph, [run], has_quirk)
-        else:
-            above, below = style.line
-        run.y = above
+        if has_own_extent or has_normal_height:
+            is_usual = not has_own_extent and NOT_IN_STOCK not in shaped.code
+            above, below = style.line if is_usual else _extent_of(paragraph, [run], has_quirk)
+        run.y = top + above
+        top += above + below
         if align != "left" and width < room:
             if align != "justify":
                 run.x = (room - width) / 2 if align == "center" else room - width
             elif count := shaped.text.count(" "):
                 run.space, run.width = (room - width) / count, room
-        if is_full:
-            offset += len(shaped.text) + 1
-            end = Place(index, offset)
-        else:
-            end = Place(index + 2) if index + 2 < len(items) else None
-        lines.append(Line(0.0, 0.0, above + below, above, [run], width - room, paragraph, start, end))
-        start = end or start
-    return lines
+        if not runs:
+            baseline = above
+        runs.append(run)
+        offset += len(shaped.text) + 1
+    end = Place(index, offset) if is_full else Place(index + 2) if index + 2 < len(items) else None
+    return Line(0.0, 0.0, top, baseline, runs, width - room, paragraph, start, end)
 
 
-def _line_of_runs(paragraph: Paragraph, start: Place, room: float, has_quirk: bool) -> list[Line]:
-    """One line, or none."""
+def _line_of_runs(paragraph: Paragraph, start: Place, room: float, has_quirk: bool) -> Line | None:
     items, style = paragraph.items, paragraph.style
     index, offset = start.item, start.offset
     runs: list[Run] = []
@@ -148,7 +148,7 @@ def _line_of_runs(paragraph: Paragraph, start: Place, room: float, has_quirk: bo
             if index > start.item and type(items[index - 1]) is Open:
                 index -= 1
             if not (runs and items[index].may_begin_line):
-                return []
+                return None
             width -= _end_line_after(runs[-1])
             is_last = False
             break
@@ -167,7 +167,7 @@ def _line_of_runs(paragraph: Paragraph, start: Place, room: float, has_quirk: bo
                 opening.box, runs[at], has_left, _has_edge(items[source + 1]) and index > source
             )
     end = Place(index, offset) if index < len(items) else None
-    return [Line(0.0, 0.0, above + below, above, children, width - room, paragraph, start, end)]
+    return Line(0.0, 0.0, above + below, above, children, width - room, paragraph, start, end)
 
 
 def _extent_of(paragraph: Paragraph, runs: list[Run], has_quirk: bool) -> tuple[float, float]:
