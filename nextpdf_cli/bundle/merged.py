@@ -116,8 +116,8 @@ class MergedPdf:
             return b"null"
         if old not in numbers:
             numbers[old] = 0
-            text, data = source.object(old)
-            copy = PdfObject(self._translated(source, text, numbers), data)
+            original = source.object(old)
+            copy = PdfObject(self._translated(source, original.text, numbers), original.data)
             numbers[old] = self._put(copy, numbers[old]) if numbers[old] else self._store(copy)
         elif not numbers[old]:
             # It leads back to itself, as resources do through a form that uses them. It cannot be shared.

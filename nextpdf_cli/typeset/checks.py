@@ -6,6 +6,7 @@ Text is judged by the ink of its glyphs. What the author hides or overlays on pu
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from .display import Fill, Group, Image, Item, Meaning, Page, Shape, Text, TextRow
@@ -277,13 +278,22 @@ class _PageChecker:
             found = dict.fromkeys(one for strip in self._strips(rect) for one in strips[strip])
             return (one for one in found if _overlap(one.box, rect))
 
+        @cache
+        def may_harm(effects: Effects, spill: Meaning) -> bool:
+            """Often all the page's text is in the box that spills, as in a body of `height: 100%`."""
+            return any(_is_victim(other, effects, spill) for other in all_effects)
+
+        all_effects = dict.fromkeys(one.effects for one in texts)
         for one in texts:
             for other in near(one.box) if one.effects.band else ():
                 if not other.effects.band and _touch(one.inks, other.inks):
                     self._refuse(f"{other} runs under {one} of a fixed header or footer", _MAKE_ROOM)
             for spill in one.effects.spills:
-                for other in () if one.is_within(spill.rect) else near(one.box):
-                    if _is_victim(other, one, spill) and _touch(one.outside(spill.rect), other.inks):
+                if not may_harm(one.effects, spill) or one.is_within(spill.rect):
+                    continue
+                for other in near(one.box):
+                    is_victim = _is_victim(other.effects, one.effects, spill)
+                    if is_victim and _touch(one.outside(spill.rect), other.inks):
                         self._refuse(
                             f"{one} spills out of {spill.name} onto {other}",
                             "make that box larger, or let its content wrap and grow",
@@ -316,12 +326,11 @@ def _cover_of(item: Item, effects: Effects) -> Rect | None:
     return effects.matrix.bounds(rect).within(effects.visible)
 
 
-def _is_victim(other: Seen, spiller: Seen, spill: Meaning) -> bool:
+def _is_victim(other: Effects, spiller: Effects, spill: Meaning) -> bool:
     """Not if it is in the same box, or was laid over that place on purpose."""
-    if other is spiller or any(one.rect == spill.rect for one in other.effects.spills):
+    if any(one.rect == spill.rect for one in other.spills):
         return False
-    overlays = other.effects.overlays
-    return spiller.effects.overlays[: len(overlays)] == overlays
+    return spiller.overlays[: len(other.overlays)] == other.overlays
 
 
 def _touch(inks: list[Rect], others: list[Rect]) -> bool:

@@ -1,6 +1,7 @@
 """What a replaced element or a background shows (CSS Images 3, 4)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 from .display import Image, Item
@@ -18,6 +19,8 @@ class Natural:
     ratio: float | None = None
 
     def zoomed(self, zoom: float) -> "Natural":
+        if zoom == 1:
+            return self
         return Natural(self.width and self.width * zoom, self.height and self.height * zoom, self.ratio)
 
     def fitted(self, area: Point, cover: bool = False) -> Point:
@@ -52,13 +55,13 @@ class Picture(Protocol):
         """Raises `Refused` for a part that cannot be drawn."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class RasterPicture:
     raster: Raster
     # Its pixels to a CSS pixel.
     density: float = 1.0
 
-    @property
+    @cached_property
     def natural(self) -> Natural:
         width, height = self.raster.shown_size
         return Natural(width / self.density, height / self.density, width / height)

@@ -107,12 +107,20 @@ class Measure:
         if self.whole and not start and end == len(self.text):
             return self.whole
         shaper, text = self.font.shaper, self.text[start:end]
-        if len(text) > _SHORT_CHARS:
+        if len(text) > _SHORT_CHARS and not self.style.word_spacing:
             starts = self._starts
             first, after = bisect_right(starts, start) - 1, bisect_right(starts, end)
             if starts[first] == start and starts[after] == end + 1:
-                return shaper.joined(text, self._words[first:after])
+                return self._joined(text, first, after - 1)
         return shaper.texts[text]
+
+    def _joined(self, text: str, first: int, last: int) -> Shaped:
+        """The words from `first` to `last`, which are that text."""
+        words, xs = self._words, self._xs
+        lead, word = words[first].lead, words[last]
+        code = self.font.shaper.space_code.join([one.between for one in words[first : last + 1]])
+        width = xs[last] + word.lead + word.width - (xs[first] + lead)
+        return Shaped(text, width, code[len(gap_code(lead)) :] if lead else code)
 
     def line_end(self, start: int, end: int) -> Shaped:
         """A slice that a line ends with: without its last space, or with its hyphen."""
@@ -150,11 +158,10 @@ class Measure:
         first = bisect_right(starts, start) - 1
         if starts[first] != start or not (self.style.wraps and self.style.breaks_as_usual and self.size):
             return []
-        room_em, join = room / self.size, self.font.shaper.space_code.join
+        room_em = room / self.size
         lines: list[Shaped] = []
         for _ in range(most):
-            lead = words[first].lead
-            left = xs[first] + lead
+            left = xs[first] + words[first].lead
             last = bisect_right(xs, left + room_em, first) - 1
             if not first < last < len(words):
                 break
@@ -163,15 +170,10 @@ class Measure:
                 if word.longest != word.width:
                     break
                 last -= 1
-                word = words[last]
             after = starts[last + 1]
             if last == first or after >= len(text) or text[after] == " ":
                 break
-            code = join([word.between for word in words[first : last + 1]])
-            width = xs[last] + word.lead + word.width - left
-            lines.append(
-                Shaped(text[start : after - 1], width, code[len(gap_code(lead)) :] if lead else code)
-            )
+            lines.append(self._joined(text[start : after - 1], first, last))
             first, start = last + 1, after
         return lines
 
@@ -262,6 +264,8 @@ def longest(shaped: Shaped, font: Font, style: Style) -> float:
         return shaped.width
     if style.breaks_as_usual and shaped.longest < math.inf:
         return shaped.longest
+    if style.breaks_anywhere and style.hyphens != "auto" and shaped.text.isascii():
+        return max(map(font.shaper.widest_letters.__getitem__, shaped.text.split(" ")))
     # What ICU makes of a word may depend on the language.
     may_keep = style.breaks_as_usual and max(shaped.text, default="") < "\u2e80"
     if " " in shaped.text:

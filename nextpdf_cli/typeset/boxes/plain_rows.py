@@ -16,7 +16,7 @@ from ..resources import Resources
 from ..text.bidi import has_right_to_left
 from ..text.font import Font
 from ..text.shaper import NOT_IN_STOCK, Shaped
-from .gather import collapse
+from .gather import WHITE_SPACE, collapse
 from .tables import Pattern, Row
 
 _MAX_MARKUPS = 64
@@ -59,7 +59,8 @@ def plain_row(node: LexborNode, state: State, resources: Resources) -> Row | Non
         escaped = "\0".join(texts).replace("&nbsp;", "\xa0").replace("&lt;", "<").replace("&gt;", ">")
         texts = escaped.replace("&amp;", "&").split("\0")
     if "  " in f" {joined} " or "\n" in joined or "\t" in joined or "\r" in joined or "\f" in joined:
-        texts = [collapse(" ", text).strip(" ") for text in texts]
+        texts = [text.strip(WHITE_SPACE) for text in texts]
+        texts = [text if text.isprintable() and "  " not in text else collapse(" ", text) for text in texts]
     row = Row(state.style, [])
     row.pattern = cells.pattern
     row.texts = list(map(getitem, cells.lookups, texts))

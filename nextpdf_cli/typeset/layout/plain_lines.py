@@ -55,7 +55,7 @@ def plain_block(
         return None
     width = constraints.width - insets.left - insets.right
     lines: list[Child] = []
-    y, baseline = insets.top, 0.0
+    y = baseline = last_baseline = insets.top
     start: Place | None = START
     while start:
         line = plain_lines(paragraph, start, width, context.has_line_quirk, _LINES_AT_ONCE)
@@ -68,8 +68,7 @@ def plain_block(
         if not lines:
             baseline = insets.top + line.baseline
         lines.append(line)
-        start = line.end
-    last_baseline = line.y + line.baseline
+        start, last_baseline = line.end, line.y + line.baseline
     if marker:
         lines.insert(0, bullet_beside(box, marker, 0.0, constraints.width, baseline))
     height = y + insets.bottom
@@ -97,14 +96,14 @@ def plain_lines(paragraph: Paragraph, start: Place, room: float, has_quirk: bool
     align = style.line_align if is_full else style.last_line_align
     has_own_extent, has_normal_height = item.style is not style, style.line_pixels is None
     runs: list[Child] = []
-    above, below = style.line
+    above, below = usual = style.line
     top = baseline = 0.0
     for shaped in texts:
         width = shaped.width * measure.size
         run = Run(0.0, 0.0, item.style, item.font, shaped, width, 0.0, item.content)
         if has_own_extent or has_normal_height:
             is_usual = not has_own_extent and NOT_IN_STOCK not in shaped.code
-            above, below = style.line if is_usual else _extent_of(paragraph, [run], has_quirk)
+            above, below = usual if is_usual else _extent_of(paragraph, [run], has_quirk)
         run.y = top + above
         top += above + below
         if align != "left" and width < room:

@@ -13,7 +13,7 @@ from typing import Any
 
 from reportlab.pdfbase import pdfdoc
 
-from .objects import XREF_ROW_BYTES, Block, PdfObject
+from .objects import XREF_ROW, XREF_ROW_BYTES, Block, PdfObject
 from .seal import NO_SEAL, Seal, blank_signature, signed, with_room
 
 # Page content is made of few patterns, and a harder search for them gains little.
@@ -21,6 +21,7 @@ _CONTENT_COMPRESSION = 1
 # A row of a cross-reference stream: its type, and two numbers (7.5.8.3).
 _ROW = struct.Struct(">BII")
 _FONT = re.compile(rb"/Type ?/Font")
+_FREE_ROW = b"0000000000 65535 f \n"
 _NOT_YET = PdfObject(b"null")
 
 
@@ -137,20 +138,11 @@ class PdfFile:
         return PdfObject(entries.encode(), b"".join(rows[number] for number in range(own + 1))).written(own)
 
     def _cross_references(self, offsets: list[int], block_rows: list[bytes]) -> bytes:
-        section = pdfdoc.PDFCrossReferenceSubsection(0, range(1, len(offsets) + 1))
-        rows = bytearray(section.format(_Places(offsets)).partition(b"\n")[2])
+        rows = bytearray(_FREE_ROW + (XREF_ROW * len(offsets)) % tuple(offsets))
         for block, own in zip(self._blocks, block_rows, strict=True):
             at = block.first * XREF_ROW_BYTES
             rows[at:at] = own
         return b"xref\n0 %d\n%b" % (self.count + 1, bytes(rows))
-
-
-class _Places:
-    """What ReportLab's cross-reference table asks of a document."""
-
-    def __init__(self, offsets: list[int]) -> None:
-        self.idToOffset = dict(enumerate(offsets, 1))
-        self.idToObjectNumberAndVersion = {number: (number, 0) for number in self.idToOffset}
 
 
 def text_string(text: str) -> str:

@@ -3,9 +3,9 @@
 import hashlib
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
-XREF_ROW_BYTES = 20
+XREF_ROW, XREF_ROW_BYTES = b"%010d 00000 n \n", 20
 # As we write them: each bracket within is escaped, and nothing else but the backslash.
 LITERAL_STRING = rb"\((?:[^\\()]++|\\.)*+\)"
 _REFERENCE = re.compile(LITERAL_STRING + rb"|(?<![\w.])(\d+) 0 R")
@@ -13,7 +13,10 @@ _LARGE_STREAM_BYTES = 16 << 10
 _STREAM_END = b"\nendstream\nendobj\n"
 
 
-class PdfObject(NamedTuple):
+@dataclass(slots=True)
+class PdfObject:
+    """Never changed once made."""
+
     # For a stream, the entries of its dictionary besides the length.
     text: bytes
     data: bytes | None = None
@@ -60,5 +63,5 @@ class Block:
     def rows_at(self, start: int) -> bytes:
         """Its rows of the cross-reference table, if it lies at that offset."""
         if self._rows[0] != start:
-            self._rows = start, b"".join(b"%010d 00000 n \n" % (start + offset) for offset in self._offsets)
+            self._rows = start, b"".join(XREF_ROW % (start + offset) for offset in self._offsets)
         return self._rows[1]

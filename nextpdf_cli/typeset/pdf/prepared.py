@@ -118,5 +118,5 @@ class Appendix:
             replace(page, **{name: moved(getattr(page, name)) for name in names})  # type: ignore[arg-type]
             for page in self.pages
         )
-        objects = tuple(PdfObject(renumbered(text, new_number), data) for text, data in self.block.objects)
+        objects = tuple(PdfObject(renumbered(one.text, new_number), one.data) for one in self.block.objects)
         return Appendix(pages, Block(new_number(self.block.first), objects), moved(self.part), self.inks)

@@ -35,7 +35,7 @@ class Breaking(NamedTuple):
 
 def breaks_in(word: str, rules: Breaking) -> tuple[int, ...]:
     """The offsets within a word at which a line may begin."""
-    return _cached(word, rules) if len(word) <= _MAX_CACHED_CHARS else _breaks(word, rules)
+    return _cached_breaks(word, rules) if len(word) <= _MAX_CACHED_CHARS else _breaks(word, rules)
 
 
 def may_break_between(before: str, after: str, rules: Breaking) -> bool:
@@ -47,10 +47,9 @@ def may_break_between(before: str, after: str, rules: Breaking) -> bool:
 
 def hyphens_in(word: str, rules: Breaking) -> tuple[int, ...]:
     """Where `hyphens: auto` may divide a word. One that has soft hyphens breaks at those alone."""
-    if rules.hyphens != "auto" or SOFT_HYPHEN in word or not (dictionary := _dictionary(rules.language)):
+    if rules.hyphens != "auto" or SOFT_HYPHEN in word:
         return ()
-    runs = _LETTERS.finditer(word)
-    return tuple(run.start() + at for run in runs for at in dictionary.positions(run[0]))
+    return (_cached_hyphens if len(word) <= _MAX_CACHED_CHARS else _hyphens)(word, rules.language)
 
 
 def grapheme_starts(word: str) -> list[int]:
@@ -78,7 +77,13 @@ def _breaks(word: str, rules: Breaking) -> tuple[int, ...]:
     return tuple(sorted(found))
 
 
-_cached = lru_cache(maxsize=4096)(_breaks)
+def _hyphens(word: str, language: str) -> tuple[int, ...]:
+    dictionary = _dictionary(language)
+    runs = _LETTERS.finditer(word) if dictionary else ()
+    return tuple(run.start() + at for run in runs for at in dictionary.positions(run[0]))
+
+
+_cached_breaks, _cached_hyphens = lru_cache(maxsize=4096)(_breaks), lru_cache(maxsize=4096)(_hyphens)
 
 
 def _ordinary_breaks(word: str, rules: Breaking) -> set[int]:

@@ -258,6 +258,7 @@ class Shaper:
         # `words` takes text without a space, and `texts` any.
         self.words = _Texts(self._new_word, self._figures, self._set_between_spaces)
         self.texts = _Texts(self._new_phrase, self._figures)
+        self.widest_letters = _Memo(lambda word: max(self._advances(word), default=0.0))
         # Left to the writer of the file.
         self.written: object = None
 
@@ -271,7 +272,7 @@ class Shaper:
     @property
     def size(self) -> int:
         """About how many words' worth it holds."""
-        return 200 + len(self.words) + len(self.texts) + 4 * len(self.glyphs)
+        return 200 + len(self.words) + len(self.texts) + len(self.widest_letters) + 4 * len(self.glyphs)
 
     def _new_word(self, text: str) -> Shaped:
         glyphs = self.glyphs[text]
@@ -280,9 +281,12 @@ class Shaper:
 
     def stops(self, word: str) -> list[float]:
         """The width of the word before each offset."""
+        return list(accumulate(self._advances(word), initial=0.0))
+
+    def _advances(self, word: str) -> Sequence[float]:
         if len(word) >= _MIN_FIGURE_CHARS and (pairs := self._figures.pairs_of(word)):
-            return list(accumulate([pair.width for pair in pairs], initial=0.0))
-        return list(accumulate(self.glyphs[word].advances, initial=0.0))
+            return [pair.width for pair in pairs]
+        return self.glyphs[word].advances
 
     def _set_between_spaces(self, word: Shaped) -> Shaped:
         text = word.text
@@ -296,10 +300,8 @@ class Shaper:
     def _new_phrase(self, text: str) -> Shaped:
         if " " not in text:
             return self.words[text]
-        return self.joined(text, list(map(self.words.__getitem__, text.split(" "))))
-
-    def joined(self, text: str, words: Sequence[Shaped]) -> Shaped:
-        """`words` are those of `text`. No kerning is left before the first, or after the last."""
+        # No kerning is left before the first word, or after the last.
+        words = list(map(self.words.__getitem__, text.split(" ")))
         width = longest = 0.0
         codes = []
         for word in words:
