@@ -57,7 +57,8 @@ class Backlog:
     def advance(self, most: int) -> list[Result]:
         """The results of the next jobs that need no rendering, or else of a batch of up to `most`."""
         started = time.perf_counter()
-        if not self._read:
+        # A batch that has only what the last one left over would be small, and so slow.
+        if not self._read or (len(self._read) < most and self._unread and _is_light(self._unread[0])):
             tasks = take_to_read(self._unread)
             readings = self._reader.read(tasks, self._files) if self._reader else [None] * len(tasks)
             self._read += map(_Read, tasks, readings)
@@ -86,12 +87,15 @@ def _may_join_a_batch(read: _Read) -> bool:
     return not read.task.alone and (read.reading is None or read.reading.manifest is not None)
 
 
+def _is_light(task: Task) -> bool:
+    return len(task.line) < _READ_BYTES and b'"uri"' not in task.line
+
+
 def take_to_read(tasks: deque[Task]) -> list[Task]:
     taken: list[Task] = []
     size_bytes = 0
     while tasks:
-        line = tasks[0].line
-        size_bytes += _READ_BYTES if b'"uri"' in line else len(line)
+        size_bytes += len(tasks[0].line) if _is_light(tasks[0]) else _READ_BYTES
         if taken and size_bytes > _READ_BYTES:
             break
         taken.append(tasks.popleft())
