@@ -37,6 +37,7 @@ _OPTIONAL_DISTRIBUTIONS = ("weasyprint", "cssselect2", "pydyf", "tinyhtml5")
 _DEFAULT_LOCALE = "en"
 _MAX_TIMED_RENDERS, _TIMING_S = 5, 0.1
 _MAX_LACKING_KINDS = 20
+_PIECE_CHARS = 4096
 _FONT_OF_A_JOB = "one that a job names"
 _STATED_LANGUAGE = re.compile(r"""<html\b[^<>]*?\slang\s*=\s*["']?([a-z]{2,3}(?:-[a-z0-9]{1,8})*)\b""", re.I)
 
@@ -278,7 +279,19 @@ def _language(locale: str, html: str) -> str:
 def _normalized(html: str) -> str:
     """Decomposed accents then render like composed ones, and a word processor's line ends like any other."""
     html = html.replace("\u2028", "\n").replace("\u2029", "\n")
-    if unicodedata.is_normalized("NFC", html):
+    if _is_composed(html):
         return html
     # A combining stroke would fuse with the markup before it, and make `>` into `≯`.
     return unicodedata.normalize("NFC", html.replace("\u0338", "&#x338;"))
+
+
+def _is_composed(html: str) -> bool:
+    """Piece by piece, since one of ASCII needs no look. Nothing fuses with a space that follows it."""
+    start = 0
+    while start < len(html):
+        end = html.find(" ", start + _PIECE_CHARS)
+        piece = html[start:] if end < 0 else html[start:end]
+        if not unicodedata.is_normalized("NFC", piece):
+            return False
+        start += len(piece)
+    return True

@@ -3,9 +3,12 @@
 import os
 import resource
 import sys
+from collections.abc import Callable
 from functools import cache
+from typing import TypeVar
 
 _RETIRE_ABOVE_BYTES = 512 << 20
+Value = TypeVar("Value")
 
 
 def limit(memory_bytes: int) -> None:
@@ -29,3 +32,12 @@ def resident_bytes() -> int:
 @cache
 def _sizes_file() -> int:
     return os.open("/proc/self/statm", os.O_RDONLY)
+
+
+def with_room_for_calls(work: Callable[[], Value]) -> Value:
+    """CPython keeps its frames in pieces of 16 KB, and maps a new one whenever a call passes the end of the
+    last. Layout may do that a hundred times a page. A huge frame gets a piece that has as much to spare."""
+    return work()
+
+
+with_room_for_calls.__code__ = with_room_for_calls.__code__.replace(co_stacksize=1 << 15)

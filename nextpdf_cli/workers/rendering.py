@@ -44,7 +44,9 @@ class TaskRenderer:
     def perform(self, orders: Sequence[Order]) -> list[Result]:
         """One order gets its result. Of several, only the first few may, or none."""
         started = perf_counter()
-        results = [self._alone(orders[0])] if len(orders) == 1 else self._together(orders)
+        results = memory.with_room_for_calls(
+            lambda: [self._alone(orders[0])] if len(orders) == 1 else self._together(orders)
+        )
         taken_s = perf_counter() - started
         sizes = [len(result.outcome.data) for result in results if isinstance(result.outcome, Document)]
         if len(sizes) < len(orders) or taken_s > _MAX_BATCH_S:
