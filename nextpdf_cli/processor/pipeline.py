@@ -34,9 +34,11 @@ class Pipeline:
         self._barrier = barrier
         self._summary = summary
         self._tick = tick
-        self._interval = summary.settings.group_size
+        self._most_worked = summary.settings.group_size
+        self._most_jobs = summary.settings.group_size_with_skipped
         self._group: list[Job] = []
-        self._group_bytes = 0
+        # Its jobs that were rendered or have failed, and the bytes of all.
+        self._group_worked = self._group_bytes = 0
         self._group_began_s = 0.0
         self._workers_stop: Stop | None = None
 
@@ -54,7 +56,7 @@ class Pipeline:
                 if not committer.busy:
                     if self._group and (nothing_to_come or self._group_is_due()):
                         committer.submit(self._group)
-                        self._group, self._group_bytes = [], 0
+                        self._group, self._group_worked, self._group_bytes = [], 0, 0
                         continue
                     if nothing_to_come:
                         break
@@ -78,6 +80,7 @@ class Pipeline:
             if job.request is UNREAD:
                 job = self._read_here(job)
             self._group.append(job)
+            self._group_worked += job.result is not None
             self._group_bytes += job.size_bytes
         if self._group and not before:
             self._group_began_s = time.monotonic()
@@ -91,7 +94,11 @@ class Pipeline:
         return job
 
     def _group_is_full(self) -> bool:
-        return len(self._group) >= self._interval or self._group_bytes >= MAX_GROUP_BYTES
+        return (
+            self._group_worked >= self._most_worked
+            or len(self._group) >= self._most_jobs
+            or self._group_bytes >= MAX_GROUP_BYTES
+        )
 
     def _group_is_due(self) -> bool:
         longest_s = _MAX_GROUP_AGE_S if self._window else _IDLE_GROUP_AGE_S

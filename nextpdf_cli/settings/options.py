@@ -14,10 +14,12 @@ from nextpdf_cli.settings import kinds
 from nextpdf_cli.settings.kinds import Kind
 from nextpdf_cli.signers import Signer
 
-_JOBS_PER_WORKER = 128
+_JOBS_PER_WORKER = 256
 _CLUSTER_WINDOW = 4096
 # Groups are published one after another, so more workers need larger ones.
 _GROUP_PER_WORKER, _LEAST_GROUP, _CLUSTER_GROUP = 50, 100, 1000
+# A skipped job publishes nothing, and costs a crash next to nothing.
+_SKIPPED_PER_JOB = 5
 _MAX_GATEWAYS = 4
 
 
@@ -68,7 +70,7 @@ class Settings:
     checkpoint_interval: int | None = _option(
         None, kinds.integer(1, 1_000_000), "N", "Run",
         "Jobs between checkpoints. One is also saved after 1 s.",
-        "50 for each worker and at least 100, or 1000 on a cluster")
+        "50 for each worker and at least 100, or 1000 on a cluster; 5 times that while jobs are skipped")
     emit_skipped: bool = _option(False, kinds.flag, "", "Run", "Write events for skipped jobs too.")
     tenant_field: str = _option(
         "tenant_id", kinds.text, "FIELD", "Run", "The metadata field that names a job's tenant.")
@@ -91,7 +93,7 @@ class Settings:
         "Worker processes. 0 renders in this one, with no timeout or crash isolation.", "usable CPUs")
     window: int | None = _option(
         None, kinds.integer(1, 1_000_000), "N", "Workers",
-        "Most jobs being rendered or waiting to join a group.", "128 for each worker, or 4096 on a cluster")
+        "Most jobs being rendered or waiting to join a group.", "256 for each worker, or 4096 on a cluster")
     job_timeout: float = _option(
         300, kinds.seconds, "SECONDS", "Workers", "Time for one attempt at a job. 0 turns it off.")
     job_memory_mb: int = _option(
@@ -157,6 +159,10 @@ class Settings:
     def group_size(self) -> int:
         usual = _CLUSTER_GROUP if self.cluster else max(_LEAST_GROUP, _GROUP_PER_WORKER * self.worker_count)
         return self.checkpoint_interval or usual
+
+    @property
+    def group_size_with_skipped(self) -> int:
+        return self.checkpoint_interval or _SKIPPED_PER_JOB * self.group_size
 
     @property
     def window_size(self) -> int:

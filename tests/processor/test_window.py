@@ -39,7 +39,7 @@ def rendered(workers, count):
 
 def test_jobs_come_out_in_source_order_and_the_window_fills():
     workers = ScriptedWorkers(reversed)
-    assert rendered(workers, 500) == list(range(1, 501))
+    assert rendered(workers, 1000) == list(range(1, 1001))
     assert workers.most_held == Settings(workers=2).window_size
 
 
