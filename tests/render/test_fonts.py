@@ -91,5 +91,12 @@ def test_decomposed_accents_give_the_same_bytes_as_composed_ones(engine):
     assert pdfs[0] == pdfs[1]
 
 
+@pytest.mark.parametrize("before", [4092, 4093, 4094])
+def test_an_accent_is_composed_wherever_it_stands_in_a_long_page(engine, before):
+    render = renderer(engine).render
+    pdfs = [render(job(f"<!--{'-' * (before - 7)}-->{name} and more")).data for name in ("Zoé", "Zoe\u0301")]
+    assert pdfs[0] == pdfs[1]
+
+
 def test_a_combining_stroke_does_not_fuse_with_markup(engine):
     assert "word" in text_of(renderer(engine).render(job("<p>{{ x }}</p>", {"x": "\u0338 word"})).data)

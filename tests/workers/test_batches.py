@@ -133,6 +133,19 @@ def test_each_job_has_its_own_files_and_faults(tmp_path, unhurried):
                 assert [image.Width for _, image in pdf.pages[0].Resources.XObject.items()] == [10 + at]
 
 
+def test_a_batch_is_filled_up_with_lines_that_came_later(tmp_path, unhurried):
+    renderer = renderer_for(tmp_path)
+    backlog = Backlog(None, renderer.files.todays, renderer.perform)
+    tasks = [Task(at, json.dumps(each).encode()) for at, each in enumerate(jobs(8))]
+    backlog.add(tasks[:5])
+    first = backlog.advance(4)
+    backlog.add(tasks[5:])
+    assert [[each.offset for each in batch] for batch in (first, backlog.advance(4))] == [
+        [0, 1, 2, 3],
+        [4, 5, 6, 7],
+    ]
+
+
 def test_batches_grow_only_while_jobs_are_sound(tmp_path, unhurried):
     renderer = renderer_for(tmp_path)
     assert renderer.batch_size == 1
