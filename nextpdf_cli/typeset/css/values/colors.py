@@ -27,6 +27,13 @@ _FROM_D50 = (
     (0.071955, -0.228977, 1.405386),
 )
 _FROM_P3 = ((1.22494, -0.22494, 0.0), (-0.042057, 1.042057, 0.0), (-0.019638, -0.078636, 1.098274))
+_FROM_2020 = ((1.660491, -0.587641, -0.07285), (-0.12455, 1.1329, -0.008349), (-0.018151, -0.100579, 1.11873))
+_FROM_A98 = ((1.398356, -0.398356, 0.0), (0.0, 1.0, 0.0), (0.0, -0.042929, 1.042929))
+_FROM_PROPHOTO = (
+    (2.034368, -0.727634, -0.306734),
+    (-0.228827, 1.231753, -0.002927),
+    (-0.008558, -0.153268, 1.161827),
+)
 _TO_LMS = ((0.412221, 0.536333, 0.051446), (0.211903, 0.6807, 0.107397), (0.088302, 0.281719, 0.629979))
 _TO_OKLAB = (
     (0.210454, 0.793618, -0.004072),
@@ -114,6 +121,18 @@ def _encoded(value: float) -> float:
     return value * 12.92 if value <= 0.0031308 else float(1.055 * value ** (1 / 2.4) - 0.055)
 
 
+def _from_wide_space(space: str, channels: Sequence[float]) -> list[float]:
+    """CSS Color 4, 10.4 to 10.7. To linear sRGB."""
+    if space == "rec2020":
+        # The curve of BT.2020, as in Chromium.
+        linear = [one / 4.5 if one < 0.0812 else ((one + 0.0993) / 1.0993) ** (1 / 0.45) for one in channels]
+        return _times(_FROM_2020, linear)
+    if space in ("a98-rgb", "prophoto-rgb"):
+        rows, power = (_FROM_A98, 563 / 256) if space == "a98-rgb" else (_FROM_PROPHOTO, 1.8)
+        return _times(rows, [math.copysign(abs(one) ** power, one) for one in channels])
+    return _times(_FROM_P3, list(map(_linear, channels)))
+
+
 def _in_srgb(space: str, coordinates: Sequence[float], alpha: float) -> Color:
     if space == "hsl":
         coordinates = (coordinates[0], *(min(max(value, 0.0), 100.0) for value in coordinates[1:]))
@@ -130,8 +149,7 @@ def _in_srgb(space: str, coordinates: Sequence[float], alpha: float) -> Color:
         elif space == "srgb-linear":
             linear = list(coordinates)
         else:
-            # Display P3, which also stands in for the other wide RGB spaces.
-            linear = _times(_FROM_P3, list(map(_linear, coordinates)))
+            linear = _from_wide_space(space, coordinates)
         channels = list(map(_encoded, linear))
     red, green, blue = (int(min(max(value, 0.0), 1.0) * 255 + 0.5) / 255 for value in channels)
     return Color(red, green, blue, alpha)
