@@ -5,6 +5,7 @@ from itertools import groupby
 
 from ..text.bidi import has_right_to_left, levels_of, starts_right_to_left
 from ..text.breaks import may_break_between
+from ..text.joining import JOINER, joins
 from .model import Atomic, Bullet, Close, Floated, Item, LineBreak, Open, Paragraph, Tab, TextItem
 
 _OBJECT = "\ufffc"
@@ -24,6 +25,8 @@ def prepare(paragraph: Paragraph, may_be_bidi: bool) -> None:
     items = paragraph.items
     if len(items) > 1:
         _mark_breaks(paragraph)
+        if paragraph.is_bidi:
+            _join_words(items)
     is_plain = paragraph.style.has_plain_lines
     for at, item in enumerate(items):
         kind = type(item)
@@ -94,6 +97,19 @@ def _resolve_directions(paragraph: Paragraph) -> None:
         at += len(text)
     paragraph.items = items
     paragraph.is_bidi = True
+
+
+def _join_words(items: list[Item]) -> None:
+    """CSS Text 3, 7.3: letters join across the edge of a box. As in Chromium, also where it takes room."""
+    last: TextItem | None = None
+    for item in items:
+        if type(item) is TextItem:
+            if last and last.level == item.level and joins(last.text, item.text):
+                last.text += JOINER
+                item.text = JOINER + item.text
+            last = item
+        elif not isinstance(item, (Open, Close)):
+            last = None
 
 
 def _mark_breaks(paragraph: Paragraph) -> None:

@@ -11,6 +11,7 @@ import uharfbuzz as hb
 
 from ..faults import Refused
 from .faces import Face, Setting
+from .joining import JOINER
 from .library import FONTS_FOLDER
 from .typeface import Cluster, Glyph, Typeface
 
@@ -215,6 +216,9 @@ class WordShaper:
                 placed = [Glyph(number, 0.0, rise)]
                 advance = typeface.font.get_glyph_h_advance(number) * typeface.stretch(number)
             source = _without_controls("", text[at : ends[at]])
+            if JOINER in source and _is_cursive(text):
+                # It only chooses a letter's form, and would hide the word from a search.
+                source = source.replace(JOINER, "")
             if self.manner.rtl and len(source) > 1:
                 # Readers turn right-to-left text round by the character, also within one glyph's text.
                 share = max(advance + tracking, 0.0) / len(source)

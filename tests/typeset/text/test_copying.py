@@ -23,6 +23,7 @@ TEXTS = {
     "Arabic": "فاتورة ضريبية للعميل",
     "Arabic ligatures": "السلام عبدالله الإجمالي",
     "Arabic marks": "مُحَمَّد شكراً",
+    "Arabic across tags": "ف<b>ات</b>و<u>رة</u> ب<span style='color: red'>مبل</span>غ",
     "Persian": "صورتحساب پرداخت",
     "Hebrew": "חשבונית מס קבלה",
     "Hebrew marks": "שָׁלוֹם",
