@@ -279,20 +279,20 @@ class _PageChecker:
             return (one for one in found if _overlap(one.box, rect))
 
         @cache
-        def may_harm(effects: Effects, spill: Meaning) -> bool:
+        def may_harm(overlays: tuple[Meaning, ...], spill: Meaning) -> bool:
             """Often all the page's text is in the box that spills, as in a body of `height: 100%`."""
-            return any(_is_victim(other, effects, spill) for other in all_effects)
+            return any(_is_victim(other, overlays, spill) for other in kinds.values())
 
-        all_effects = dict.fromkeys(one.effects for one in texts)
+        kinds = {(one.effects.overlays, one.effects.spills): one.effects for one in texts}
         for one in texts:
             for other in near(one.box) if one.effects.band else ():
                 if not other.effects.band and _touch(one.inks, other.inks):
                     self._refuse(f"{other} runs under {one} of a fixed header or footer", _MAKE_ROOM)
             for spill in one.effects.spills:
-                if not may_harm(one.effects, spill) or one.is_within(spill.rect):
+                if not may_harm(one.effects.overlays, spill) or one.is_within(spill.rect):
                     continue
                 for other in near(one.box):
-                    is_victim = _is_victim(other.effects, one.effects, spill)
+                    is_victim = _is_victim(other.effects, one.effects.overlays, spill)
                     if is_victim and _touch(one.outside(spill.rect), other.inks):
                         self._refuse(
                             f"{one} spills out of {spill.name} onto {other}",
@@ -326,11 +326,12 @@ def _cover_of(item: Item, effects: Effects) -> Rect | None:
     return effects.matrix.bounds(rect).within(effects.visible)
 
 
-def _is_victim(other: Effects, spiller: Effects, spill: Meaning) -> bool:
-    """Not if it is in the same box, or was laid over that place on purpose."""
+def _is_victim(other: Effects, overlays: tuple[Meaning, ...], spill: Meaning) -> bool:
+    """Not if it is in the same box, or was laid over that place on purpose. `overlays` are those of
+    the text that spills."""
     if any(one.rect == spill.rect for one in other.spills):
         return False
-    return spiller.overlays[: len(other.overlays)] == other.overlays
+    return overlays[: len(other.overlays)] == other.overlays
 
 
 def _touch(inks: list[Rect], others: list[Rect]) -> bool:

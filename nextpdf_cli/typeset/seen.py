@@ -9,7 +9,7 @@ from .geometry import EVERYWHERE, IDENTITY, Color, Matrix, Rect
 _FAINT = 0.6
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True)
 class Effects:
     """What the groups around an item do to it."""
 

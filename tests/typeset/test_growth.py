@@ -107,3 +107,9 @@ def test_styles_that_differ_in_every_document_do_not_pile_up(monkeypatch):
             blocks.append(sys.getallocatedblocks())
     # Kept, the 1,000 styles would take some 70,000 blocks.
     assert blocks[1] - blocks[0] < 25_000
+
+
+def test_twice_the_clipped_cells_in_a_body_that_spills():
+    style = "<style>html, body { height: 1px } td { overflow: hidden; font-size: 7px; padding: 0 }</style>"
+    few, many = (calls(f"{style}<table>{('<tr>' + '<td>12.5' * 12) * rows}</table>") for rows in (30, 60))
+    assert many < 2.2 * few
