@@ -26,6 +26,7 @@ from .layout import pages
 from .layout.dispatch import Dispatcher
 from .layout.plain_lines import measure_texts
 from .layout.survey import Survey
+from .layout.table import measure_tables
 from .paint.pages import Numbers, PagePainter
 from .pdf.claims import ACCESSIBLE
 from .pdf.fonts import Embeddings
@@ -199,12 +200,10 @@ class _Document:
         tags = Tagger(self._findings, self._source.language).document(root) if self._is_tagged else None
         yield from self._lap("boxes")
         context = Dispatcher(self._head.quirks, self._head.has_line_quirk)
-        # Layout would measure these as it met them, but one kind of work at a time is quicker.
         inventory = inventory_of(root)
         measure_texts(inventory.paragraphs)
         yield from self._lap("layout")
-        for table in reversed(inventory.tables):
-            context.content_widths(table)
+        measure_tables(context, inventory.tables)
         yield from self._lap("layout")
         style = _principal(root).style
         self._is_rtl = style.direction == "rtl"

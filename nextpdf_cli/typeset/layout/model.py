@@ -319,6 +319,8 @@ class Placeholder:
 
 @dataclass(slots=True, eq=False)
 class Line:
+    """In a block that is not split, it may stand for several: see `plain_lines`."""
+
     x: float
     y: float
     height: float

@@ -16,6 +16,7 @@ _LINES_AT_ONCE = 64
 
 
 def measure_texts(paragraphs: list[Paragraph]) -> None:
+    """Layout would measure each as it met it, but one kind of work at a time is quicker."""
     for paragraph in paragraphs:
         if paragraph.is_plain:
             for item in paragraph.items:

@@ -128,9 +128,6 @@ def used_width(
     style, kind = box.style, box.kind
     if kind is REPLACED:
         return replaced_width(context, box, base, base_height, available)
-    if kind is TABLE:
-        # Measuring collapses its borders, which changes its insets.
-        context.content_widths(box)
     insets = box.insets or box.insets_of(base)
     across = insets.left + insets.right
     limits = width_limits(context, box, across, base, available)
@@ -228,9 +225,6 @@ def _limited_widths(context: Context, box: Box, insets: Sides, base_height: floa
 def margin_widths(context: Context, box: Box, base_height: float | None = None) -> Widths:
     """What a box asks of its parent, with its margins (CSS Sizing 3, 5.2)."""
     style, kind = box.style, box.kind
-    if kind is TABLE:
-        # Measuring collapses its borders, which changes its insets.
-        context.content_widths(box)
     insets = box.insets or box.insets_of(0.0)
     across = insets.left + insets.right
     if kind is REPLACED:

@@ -63,6 +63,12 @@ def border_box(fragment: Fragment, x: float, y: float) -> Rect:
     return detail.rect.moved(x, y) if isinstance(detail, TablePart) else fragment.rect_at(x, y)
 
 
+def measure_tables(context: Context, tables: list[Table]) -> None:
+    """Call before any layout: it collapses their borders, which changes their insets."""
+    for table in reversed(tables):
+        context.content_widths(table)
+
+
 def content_widths(context: Context, box: Box) -> Widths:
     assert isinstance(box, Table)
     return measures_of(context, box).widths
@@ -70,8 +76,6 @@ def content_widths(context: Context, box: Box) -> Widths:
 
 def lay_out(context: Context, box: Box, constraints: Constraints) -> Fragment:
     assert isinstance(box, Table)
-    # Measuring collapses its borders, which changes its insets.
-    measures_of(context, box)
     insets, fragmentainer = box.insets_of(constraints.base_width), constraints.fragmentainer
     plan = _plan(context, box, constraints, insets)
     resume = constraints.resume.inside if constraints.resume else None

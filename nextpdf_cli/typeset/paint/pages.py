@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass
 
 from ..boxes.build import Builder
+from ..boxes.inventory import inventory_of
 from ..boxes.model import BLOCK, Box, PageText
 from ..boxes.summary import sum_up
 from ..css.compute import altered
@@ -17,6 +18,7 @@ from ..layout.model import Context, Fragment, Line
 from ..layout.page_margins import lay_out_margins
 from ..layout.pages import Sheet, Sheets
 from ..layout.survey import Survey
+from ..layout.table import measure_tables
 from ..resources import Resources
 from ..text.font import Font
 from .backgrounds import Area
@@ -214,7 +216,9 @@ class PagePainter:
         elements = [part for part in parts if isinstance(part, Box)]
         if not elements:
             return self._builder.generated(style, [part for part in parts if not isinstance(part, Box)])
-        return sum_up(Box(style, [_in_flow(element) for element in elements]))
+        box = sum_up(Box(style, [_in_flow(element) for element in elements]))
+        measure_tables(self._context, inventory_of(box).tables)
+        return box
 
 
 def _root_area(sheet: Sheet, canvas: Rect, enlargement: float) -> Area:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.typeset.documents import pdf_of
+from tests.typeset.reading import words
 from tests.typeset.squares import Layout, lines
 
 BREAK = "<p style='break-before: page'>"
@@ -129,3 +131,14 @@ def test_a_reference_needs_no_link_to_its_target(target):
 def test_a_document_a_little_wider_than_its_stated_page_shrinks():
     layout = Layout("<p style='width: 220px; text-align: right'>a")
     assert layout.at("a")[0] == pytest.approx(210 * 200 / 220, abs=0.5)
+
+
+def test_a_collapsed_table_is_as_wide_in_a_running_element_as_in_the_flow():
+    row = (
+        "<div style='display: flex; {}'><table style='border-collapse: collapse; border: 9px solid; "
+        "padding: 20px'><tr><td>a<td>c</table>y</div>"
+    )
+    page = "<style>@page { margin: 99px; @top-left { content: element(head) } } body { margin: 0 }</style>"
+    pdf = pdf_of(f"<!DOCTYPE html>{page}{row.format('position: running(head)')}{row.format('')}")
+    in_flow, in_margin = (word.left for word in words(pdf) if word.text == "y")
+    assert in_margin == pytest.approx(in_flow, abs=0.1)
