@@ -13,7 +13,7 @@ from nextpdf_cli.records import Document
 from nextpdf_cli.workers.protocol import Reader, Reading, Result, Task
 
 # Lines are read a few at a time, which shares the cost of asking the state. The time and the memory count
-# against the first of them, so a line that is long, or that names a file to hash, is read alone.
+# against the oldest job that waits, so a line that is long, or that names a file to hash, is read alone.
 _READ_BYTES = 256 << 10
 
 

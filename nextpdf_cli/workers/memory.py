@@ -40,4 +40,5 @@ def with_room_for_calls(work: Callable[[], Value]) -> Value:
     return work()
 
 
+# The huge frame: 256 KB, which are never touched.
 with_room_for_calls.__code__ = with_room_for_calls.__code__.replace(co_stacksize=1 << 15)

@@ -24,7 +24,7 @@ from .summary import sum_up
 
 _PUNCTUATION = r"""[!"#%&'()*,./:;?@\[\\\]{}¡§«¶·»¿‘-‟]*"""
 _OF_TEXT = ("font", "text_color", "decorations", "text_transform", "line_pixels", "word_spacing")
-_FIRST_LETTER = re.compile(rf"\s*{_PUNCTUATION}\S[\u0300-\u036f]*{_PUNCTUATION}")
+_FIRST_LETTER = re.compile(rf"\s*{_PUNCTUATION}\S[\u0300-\u036f\u200d]*{_PUNCTUATION}")
 
 
 def apply_firsts(box: Box, firsts: dict[str, tuple[Ranked, ...]], cascade: Cascade) -> None:

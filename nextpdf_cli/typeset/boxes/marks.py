@@ -10,6 +10,7 @@ from ..css.style import Style
 from ..faults import Findings
 from ..files import link_target
 from ..text.bidi import without_isolates
+from ..text.joining import JOINER
 from .generated import Generator, text_of
 from .model import Atomic, Box, Floated, LineBreak, Marks, TextItem
 
@@ -94,4 +95,4 @@ def shown_text(box: Box) -> str:
     if any(isinstance(item, Atomic | Floated) for item in items):
         return ""
     texts = (item.text if isinstance(item, TextItem) else " " * isinstance(item, LineBreak) for item in items)
-    return " ".join(without_isolates("".join(texts)).split())
+    return " ".join(without_isolates("".join(texts)).replace(2 * JOINER, "").split())

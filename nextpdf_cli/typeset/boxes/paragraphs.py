@@ -5,7 +5,7 @@ from itertools import groupby
 
 from ..text.bidi import has_right_to_left, levels_of, starts_right_to_left
 from ..text.breaks import may_break_between
-from ..text.joining import JOINER, joins
+from ..text.joining import JOINER, is_marks, joins
 from .model import Atomic, Bullet, Close, Floated, Item, LineBreak, Open, Paragraph, Tab, TextItem
 
 _OBJECT = "\ufffc"
@@ -21,12 +21,11 @@ _CONTROLS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\
 
 def prepare(paragraph: Paragraph, may_be_bidi: bool) -> None:
     if may_be_bidi or paragraph.rtl:
+        _join_words(paragraph.items)
         _resolve_directions(paragraph)
     items = paragraph.items
     if len(items) > 1:
         _mark_breaks(paragraph)
-        if paragraph.is_bidi:
-            _join_words(items)
     is_plain = paragraph.style.has_plain_lines
     for at, item in enumerate(items):
         kind = type(item)
@@ -100,16 +99,25 @@ def _resolve_directions(paragraph: Paragraph) -> None:
 
 
 def _join_words(items: list[Item]) -> None:
-    """CSS Text 3, 7.3: letters join across the edge of a box. As in Chromium, also where it takes room."""
+    """CSS Text 3, 7.3: letters join across the edge of a box, unless that parts them."""
     last: TextItem | None = None
     for item in items:
         if type(item) is TextItem:
-            if last and last.level == item.level and joins(last.text, item.text):
+            if last and joins(last.text, item.text):
                 last.text += JOINER
                 item.text = JOINER + item.text
-            last = item
-        elif not isinstance(item, (Open, Close)):
+            last = last if is_marks(item.text) else item
+        elif last and not (isinstance(item, (Open, Close)) and _is_seamless(item)):
             last = None
+
+
+def _is_seamless(edge: Open | Close) -> bool:
+    style = edge.style
+    # Any base shows whether a percentage takes room.
+    sides = (edge.box.insets_of(1000), style.margins_of(1000))
+    is_left = (type(edge) is Open) == (style.direction == "ltr")
+    takes_room = any(one.left if is_left else one.right for one in sides)
+    return not takes_room and (style.vertical_align, style.unicode_bidi) == ("baseline", "normal")
 
 
 def _mark_breaks(paragraph: Paragraph) -> None:

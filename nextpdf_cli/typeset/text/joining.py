@@ -12,6 +12,7 @@ _ONE_SIDED = (
 _MARKS = "\u0610-\u061a\u064b-\u065f\u0670"
 _ends_open = re.compile(f"(?![{_ONE_SIDED}])[{_LETTERS}][{_MARKS}]*\\Z").search
 _begins_open = re.compile(f"[{_LETTERS}]").match
+is_marks = re.compile(f"[{_MARKS}]+").fullmatch
 # A letter has no more marks than this.
 _TAIL_CHARS = 8
 

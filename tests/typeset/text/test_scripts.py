@@ -66,3 +66,18 @@ def test_stacked_accents_do_not_move_the_next_letter():
 def test_vowels_fit_their_consonants_in_every_language_of_a_script(text, language, other):
     [one], [two] = (pictures(pdf_of(f"<h1 lang={lang}>{text}")) for lang in (language, other))
     assert ImageChops.difference(one, two).getbbox() is None
+
+
+@pytest.mark.parametrize("parting", ["margin-right: 1px", "padding-right: 1px", "vertical-align: 1px"])
+def test_arabic_letters_do_not_join_across_an_edge_that_parts_them(parting):
+    def left_end(between):
+        return min(characters(f"<p dir=rtl style='font-size: 50px'>علي{between}<i style='{parting}'>حسن"))[0]
+
+    # U+200C keeps two letters apart, and U+200D joins the first, which makes it narrower.
+    assert left_end("") == pytest.approx(left_end("\u200c"), abs=0.2)
+    assert left_end("") < left_end("\u200d") - 5
+
+
+def test_a_bookmark_has_nothing_of_what_joins_its_letters():
+    with pypdfium2.PdfDocument(pdf_of("<h1>ب<u>مبلغ</u></h1>")) as document:
+        assert [mark.get_title() for mark in document.get_toc()] == ["بمبلغ"]
