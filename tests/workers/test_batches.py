@@ -5,6 +5,7 @@ import io
 import json
 import random
 import sys
+from pathlib import Path
 
 import pikepdf
 import pytest
@@ -83,6 +84,13 @@ def test_a_lost_worker_is_charged_to_one_job_of_its_batch(with_fault, fault, cod
 @pytest.mark.parametrize("fault", ["if size[0] > 1: raise MemoryError", "time.sleep(1)"])
 def test_a_job_that_spoils_its_batch_is_rendered_alone(with_fault, fault):
     assert with_fault(fault, workers=1) == ({}, [True, False])
+
+
+@pytest.mark.long
+def test_a_pause_as_long_as_a_garbage_collection_costs_no_worker(with_fault):
+    note_process = 'open(f"process-{os.getpid()}", "w").close(); time.sleep(2.5 * (size[0] > 1))'
+    assert with_fault(note_process, workers=1) == ({}, [True, False])
+    assert len(list(Path().glob("process-*"))) == 1
 
 
 @pytest.mark.long
