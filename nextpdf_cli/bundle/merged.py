@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from nextpdf_cli.bundle.source import Entries, Source
 from nextpdf_cli.typeset.cache import Recent
-from nextpdf_cli.typeset.pdf.objects import LITERAL_STRING, PdfObject
+from nextpdf_cli.typeset.pdf.objects import LITERAL_STRING, XREF_ROW, PdfObject
 
 # What decides how a page prints. The rest, such as its links and its place among the tags, is dropped.
 _PAPER = (b"/MediaBox", b"/CropBox", b"/BleedBox", b"/TrimBox", b"/ArtBox", b"/Rotate", b"/UserUnit")
@@ -70,7 +70,7 @@ class MergedPdf:
         root, info = self._put(PdfObject(catalog)), self._put(PdfObject(b"<</Producer(nextpdf)>>"))
         start, identifier = self._size_bytes, self._digest.hexdigest()[:32]
         self._file.write(b"xref\n0 %d\n0000000000 65535 f \n" % len(self._offsets))
-        self._file.writelines(b"%010d 00000 n \n" % offset for offset in self._offsets[1:])
+        self._file.writelines(XREF_ROW % offset for offset in self._offsets[1:])
         trailer = (
             f"/Size {len(self._offsets)}/Root {root} 0 R/Info {info} 0 R/ID[<{identifier}><{identifier}>]"
         )

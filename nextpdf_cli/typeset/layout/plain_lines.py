@@ -97,14 +97,15 @@ def plain_lines(paragraph: Paragraph, start: Place, room: float, has_quirk: bool
     align = style.line_align if is_full else style.last_line_align
     has_own_extent, has_normal_height = item.style is not style, style.line_pixels is None
     runs: list[Child] = []
-    above, below = usual = style.line
+    usual = style.line
     top = baseline = 0.0
     for shaped in texts:
         width = shaped.width * measure.size
         run = Run(0.0, 0.0, item.style, item.font, shaped, width, 0.0, item.content)
-        if has_own_extent or has_normal_height:
-            is_usual = not has_own_extent and NOT_IN_STOCK not in shaped.code
-            above, below = usual if is_usual else _extent_of(paragraph, [run], has_quirk)
+        if has_own_extent or (has_normal_height and NOT_IN_STOCK in shaped.code):
+            above, below = _extent_of(paragraph, [run], has_quirk)
+        else:
+            above, below = usual
         run.y = top + above
         top += above + below
         if align != "left" and width < room:
