@@ -1,14 +1,37 @@
 """A rendering process's own memory."""
 
+import gc
 import os
 import resource
 import sys
+import time
 from collections.abc import Callable
 from functools import cache
 from typing import TypeVar
 
 _RETIRE_ABOVE_BYTES = 512 << 20
+# Counting objects takes up to a millisecond.
+_COUNTING_EVERY_S = 0.5
+_GARBAGE_GROWTH = 1.4
 Value = TypeVar("Value")
+
+
+class Garbage:
+    """What caches drop has reference cycles. Python would leave it for minutes, and then stop a job for it."""
+
+    def __init__(self) -> None:
+        self._kept = sys.getallocatedblocks()
+        self._counted_at_s = time.monotonic()
+
+    def is_due(self) -> bool:
+        if (now := time.monotonic()) < self._counted_at_s + _COUNTING_EVERY_S:
+            return False
+        self._counted_at_s = now
+        return sys.getallocatedblocks() > _GARBAGE_GROWTH * self._kept
+
+    def collect(self) -> None:
+        gc.collect()
+        self._kept = sys.getallocatedblocks()
 
 
 def limit(memory_bytes: int) -> None:

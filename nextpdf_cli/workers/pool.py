@@ -22,8 +22,7 @@ from nextpdf_cli.workers.protocol import Reader, Result, Task
 from nextpdf_cli.workers.results import ResultReceiver, Setup
 
 _START_TIMEOUT_S = 120
-# A worker leaves off a slow batch by itself, unless one job's stage holds it up. A full garbage collection
-# may take seconds in a large worker, and must not be taken for that.
+# A worker leaves off a slow batch by itself, unless one job's stage holds it up.
 _BATCH_TIMEOUT_S = 10
 _MAX_FAILED_STARTS = 5
 # Work is sent ahead, so that the parent wakes for many results at a time and no worker waits for it.

@@ -1,5 +1,6 @@
 """The program that a pool worker runs. It answers tasks in the order received."""
 
+import contextlib
 import ctypes
 import gc
 import os
@@ -7,7 +8,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
 from nextpdf_cli.errors import JobError, Stop
@@ -54,6 +55,7 @@ class _Worker:
         self._renderer = TaskRenderer(setup.settings, self._parent)
         self._backlog = Backlog(setup.reader, self._renderer.files.todays, self._render)
         self._sender = ResultSender(channel, holds=setup.holds)
+        self._garbage = memory.Garbage()
         self._is_warm = False
 
     def serve(self) -> None:
@@ -71,7 +73,10 @@ class _Worker:
                 self._sender.send(results := backlog.advance(self._renderer.batch_size))
                 if any(isinstance(result.outcome, JobError) for result in results):
                     # A traceback's cycles hold the job's memory, which the next job would then lack.
-                    gc.collect()
+                    self._garbage.collect()
+                elif self._garbage.is_due():
+                    with self._at_no_jobs_cost():
+                        self._garbage.collect()
                 if (now := time.monotonic()) >= next_weighing:
                     next_weighing = now + _WEIGHING_EVERY_S
                     if memory.has_grown_too_large():
@@ -83,20 +88,30 @@ class _Worker:
             self._warm_up()
         if len(orders) > 1:
             self._channel.send(Signal.BATCH)
-        return self._renderer.perform(orders)
+        else:
+            # A batch leaves off when it grows, but a job alone may be of any size.
+            gc.enable()
+        try:
+            return self._renderer.perform(orders)
+        finally:
+            gc.disable()
 
     def _warm_up(self) -> None:
-        """Not at the start, since jobs that are skipped need no renderer. No job pays for the time."""
-        self._channel.send(Signal.STARTING)
-        gc.disable()
-        try:
-            self._renderer.warm_up()
-        except Exception as error:
-            _give_up(self._channel, error)
-        # Layout makes many short-lived objects; scanning the libraries' own again and again is wasted.
+        """Not at the start, since jobs that are skipped need no renderer."""
+        with self._at_no_jobs_cost():
+            try:
+                self._renderer.warm_up()
+            except Exception as error:
+                _give_up(self._channel, error)
+        # Scanning the libraries' own objects again and again is wasted.
         gc.freeze()
-        gc.enable()
+        self._garbage = memory.Garbage()
         self._is_warm = True
+
+    @contextlib.contextmanager
+    def _at_no_jobs_cost(self) -> Iterator[None]:
+        self._channel.send(Signal.STARTING)
+        yield
         self._channel.send(Signal.READY)
 
 
@@ -104,6 +119,7 @@ def main() -> None:
     channel = Channel(socket_to_parent())
     _die_with(int(sys.argv[2]))
     gc.set_threshold(20_000, 10, 10)
+    gc.disable()
     try:
         messages: list[Any] = []
         while not messages and not channel.ended:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -138,7 +139,7 @@ class Sheet:
     def layers_alone(self) -> "Sheet":
         return Sheet("", self.origin, Outline(layers=self.outline.layers), [], [])
 
-    def variation(self, text: str) -> "Sheet | None":
+    def variation(self, text: str, new_block: Callable[[str, Origin, int], Block]) -> "Sheet | None":
         """The sheet of a text that differs from this one's only within blocks.
 
         That is so where a job's colour is printed into a large stylesheet.
@@ -156,7 +157,7 @@ class Sheet:
             at, other_at = start + len(block.text), _end(_to_brace(text, other_start))
             if not self.text.startswith("}", at) or not text.startswith("}", other_at):
                 return None
-            blocks[index] = Block(text[other_start:other_at], self.origin, block.line)
+            blocks[index] = new_block(text[other_start:other_at], self.origin, block.line)
             typed |= hints.typed_attributes(blocks[index].text)
         return None
 

@@ -87,6 +87,9 @@ class Stylist:
         )
         # Sheets that others may be variations of.
         self._models: Recent[Sheet, Sheet] = Recent(8)
+        self._varied: Recent[tuple[str, Origin, int], Block] = Recent(
+            256, _MAX_CACHED_CHARS, lambda one: len(one.text)
+        )
         self._styles: Recent[tuple[object, ...], Styles] = Recent(32)
         self._stylings: Recent[tuple[object, ...], Styling] = Recent(32)
 
@@ -209,11 +212,16 @@ class Stylist:
         if sheet is not None:
             return sheet
         for model in self._models:
-            if model.origin == origin and (sheet := model.variation(text)):
+            if model.origin == origin and (sheet := model.variation(text, self._varied_block)):
                 self._models.get(model)  # Marks it as recently used.
                 return self._sheets.put((text, origin), sheet)
         sheet = self._sheets.put((text, origin), parse_sheet(text, origin))
         return self._models.put(sheet, sheet)
+
+    def _varied_block(self, text: str, origin: Origin, line: int) -> Block:
+        """Styles go by their blocks, so a tenant's font is kept beside a colour that is new in each job."""
+        key = (text, origin, line)
+        return self._varied.get(key) or self._varied.put(key, Block(*key))
 
 
 def _at_rules(found: list[_Found], name: str) -> list[tuple[str, Block]]:
