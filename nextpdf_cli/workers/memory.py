@@ -17,7 +17,7 @@ Value = TypeVar("Value")
 
 
 class Garbage:
-    """What caches drop has reference cycles. Python would leave it for minutes, and then stop a job for it."""
+    """What caches drop has cycles. Python would leave it for minutes, and then hold up a job to collect it."""
 
     def __init__(self) -> None:
         self._kept = sys.getallocatedblocks()

@@ -129,6 +129,8 @@ def text_of(node: LexborNode | None) -> str:
     """All the text in an element, on one line."""
     if node is None:
         return ""
+    if (only := node.first_child) is not None and only.next is None and only.tag == "-text":
+        return collapse(" ", only.text_content or "").strip()
     pieces = (" " if one.tag == "br" else one.text_content or "" for one in node.traverse(include_text=True))
     return collapse(" ", "".join(pieces)).strip()
 

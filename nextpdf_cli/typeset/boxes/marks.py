@@ -92,7 +92,12 @@ class Marking:
 def shown_text(box: Box) -> str:
     """Of a box that holds only text and inline boxes."""
     items = box.paragraph.items if box.paragraph else []
-    if any(isinstance(item, Atomic | Floated) for item in items):
-        return ""
-    texts = (item.text if isinstance(item, TextItem) else " " * isinstance(item, LineBreak) for item in items)
+    texts = []
+    for item in items:
+        if type(item) is TextItem:
+            texts.append(item.text)
+        elif type(item) is LineBreak:
+            texts.append(" ")
+        elif isinstance(item, (Atomic, Floated)):
+            return ""
     return " ".join(without_isolates("".join(texts)).replace(2 * JOINER, "").split())

@@ -11,7 +11,7 @@ from ..text.font import Font
 from ..text.shaper import Shaped, gap_code
 
 # A text up to this long is looked up whole.
-_SHORT_CHARS = 48
+SHORT_CHARS = 48
 
 
 def rounded_up(width: float) -> float:
@@ -36,7 +36,7 @@ class Measure:
         self.hanging = font.space_width if text[-1:] == " " else 0.0
         self._words: Sequence[Shaped] = ()
         self.whole: Shaped | None = None
-        if len(text) <= _SHORT_CHARS:
+        if len(text) <= SHORT_CHARS:
             self.whole = font.shaper.texts[text]
             self.width = self.whole.width * self.size
             if style.word_spacing:
@@ -107,7 +107,7 @@ class Measure:
         if self.whole and not start and end == len(self.text):
             return self.whole
         shaper, text = self.font.shaper, self.text[start:end]
-        if len(text) > _SHORT_CHARS and not self.style.word_spacing:
+        if len(text) > SHORT_CHARS and not self.style.word_spacing:
             starts = self._starts
             first, after = bisect_right(starts, start) - 1, bisect_right(starts, end)
             if starts[first] == start and starts[after] == end + 1:
@@ -150,32 +150,6 @@ class Measure:
     @property
     def hyphen_width(self) -> float:
         return self.font.shaper.texts[self.style.hyphenate_character].width * self.size
-
-    def full_lines(self, start: int, room: float, most: int) -> list[Shaped]:
-        """The short way for `last_break` and `line_end`, for as long as each line begins with a word and ends
-        at a space within this text."""
-        words, xs, starts, text = self._words, self._xs, self._starts, self.text
-        first = bisect_right(starts, start) - 1
-        if starts[first] != start or not (self.style.wraps and self.style.breaks_as_usual and self.size):
-            return []
-        room_em = room / self.size
-        lines: list[Shaped] = []
-        for _ in range(most):
-            left = xs[first] + words[first].lead
-            last = bisect_right(xs, left + room_em, first) - 1
-            if not first < last < len(words):
-                break
-            word = words[last]
-            if xs[last] + word.lead + word.width > left + room_em:
-                if word.longest != word.width:
-                    break
-                last -= 1
-            after = starts[last + 1]
-            if last == first or after >= len(text) or text[after] == " ":
-                break
-            lines.append(self._joined(text[start : after - 1], first, last))
-            first, start = last + 1, after
-        return lines
 
     def last_break(self, start: int, limit: float) -> int | None:
         """The last offset after `start`, and within the text, before which all fits in `limit`."""

@@ -7,7 +7,8 @@ from ..boxes.model import BLOCK, COLUMNS, FLEX, GRID, REPLACED, TABLE, TURNED, B
 from . import block, columns, flex, grid, solid, table
 from .floats import SLACK
 from .model import CONTENT, GIVEN, GIVEN_INDEFINITE, OWN, Constraints, Context, Fragment
-from .plain_lines import plain_block, plain_widths
+from .plain_blocks import plain_block
+from .plain_lines import plain_widths
 from .sizes import relative_shift
 
 

@@ -27,6 +27,8 @@ from .model import (
 )
 from .sizes import height_by_ratio, height_limits, margins_of
 
+_NOT_BEGUN = Break(Reason())
+
 
 @dataclass(slots=True)
 class Filling:
@@ -158,7 +160,7 @@ class Frame:
         constraints, inside = self.constraints, filling.inside
         fragmentainer, room = constraints.fragmentainer, max(constraints.room, 0.0)
         assert fragmentainer
-        before = constraints.resume or Break(Reason())
+        before = constraints.resume or _NOT_BEGUN
         fragment.is_first = constraints.resume is None
         fragment.appeal = filling.appeal
         fragment.consumed = before.consumed

@@ -26,7 +26,7 @@ from .model import (
     Place,
     Reason,
 )
-from .plain_lines import plain_lines
+from .plain_lines import plain_line
 from .sizes import margins_of
 
 # Chromium's.
@@ -133,7 +133,7 @@ class _Lines:
     ) -> tuple[Line, End]:
         flow, paragraph = self._flow, self._paragraph
         is_plain = paragraph.is_plain and not flow.floats
-        if is_plain and (line := plain_lines(paragraph, start, flow.width, flow.context.has_line_quirk, 1)):
+        if is_plain and (line := plain_line(paragraph, start, flow.width, flow.context.has_line_quirk)):
             line.x, line.y = flow.left, flow.y
             return line, End(line.end or self._end)
         items = paragraph.first_line.items if paragraph.first_line and start == START else paragraph.items

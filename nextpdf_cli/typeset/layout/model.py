@@ -85,7 +85,7 @@ class Parallel:
     width: float = 0.0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class FlowBreak:
     """Among a block's children, or its lines."""
 
@@ -135,9 +135,9 @@ class ColumnsBreak:
 Inside = FlowBreak | BandsBreak | ColumnsBreak
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Break:
-    """Where a box goes on."""
+    """Where a box goes on. Never changed once made, like what it holds; freezing them would take long."""
 
     reason: Reason
     # Its height in earlier fragments.
@@ -319,7 +319,7 @@ class Placeholder:
 
 @dataclass(slots=True, eq=False)
 class Line:
-    """In a block that is not split, it may stand for several: see `plain_lines`."""
+    """In a block that is not split, it may stand for several: see `wrapping.py`."""
 
     x: float
     y: float
