@@ -88,7 +88,7 @@ class Destination:
         reopening = (
             Reopening.of(self.store, self.target, self.options) if self.settings.worker_count else None
         )
-        return Publishers(self.store, reopening, self.settings.retry)
+        return Publishers(self.store, reopening, self.settings.retry, self.settings.publisher_count)
 
     def _leave_note(self) -> None:
         if not self._is_noted and self.database.folder is not None:

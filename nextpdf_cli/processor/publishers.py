@@ -26,7 +26,6 @@ from nextpdf_cli.workers.held import Held
 _OWN_DOCUMENTS = 100
 # Two round trips to a bucket publish a share of this size.
 _SHARE = 100
-_MAX_PUBLISHERS = 8
 _MAX_DEATHS_IN_A_ROW = 3
 _POLL_MS = 100
 _GOODBYE_S = 1
@@ -53,16 +52,17 @@ class Publisher(Protocol):
 
 
 class Publishers:
-    def __init__(self, store: Store, reopening: Reopening | None, retry: RetryPolicy) -> None:
+    def __init__(self, store: Store, reopening: Reopening | None, retry: RetryPolicy, most: int) -> None:
         """Without `reopening`, this process publishes everything."""
         self._store, self._reopening, self._retry = store, reopening, retry
+        self._most = most
         self._running: list[Publisher] = []
         self._documents = self._deaths = 0
 
     def publish(self, group: Sequence[Pending], lock: int | None, stopping: threading.Event) -> Results:
         """As `commit_group`."""
         self._documents += len(group)
-        publishers = self._started(min(_MAX_PUBLISHERS, math.ceil(len(group) / _SHARE)))
+        publishers = self._started(min(self._most, math.ceil(len(group) / _SHARE)))
         if not publishers:
             return self._publish_here(group, stopping)
         size = math.ceil(len(group) / len(publishers))

@@ -16,11 +16,12 @@ from nextpdf_cli.signers import Signer
 
 _JOBS_PER_WORKER = 256
 _CLUSTER_WINDOW = 4096
-# Groups are published one after another, so more workers need larger ones.
-_GROUP_PER_WORKER, _LEAST_GROUP, _CLUSTER_GROUP = 50, 100, 1000
+# Groups are published one after another, so more workers need larger ones. Each costs the parent 3 ms.
+_GROUP_PER_WORKER, _LEAST_GROUP, _CLUSTER_GROUP = 50, 400, 1000
 # A skipped job publishes nothing, and costs a crash next to nothing.
 _SKIPPED_PER_JOB = 5
 _MAX_GATEWAYS = 4
+_MAX_PUBLISHERS, _WORKERS_PER_PUBLISHER = 8, 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +71,7 @@ class Settings:
     checkpoint_interval: int | None = _option(
         None, kinds.integer(1, 1_000_000), "N", "Run",
         "Jobs between checkpoints. One is also saved after 1 s.",
-        "50 for each worker and at least 100, or 1000 on a cluster; 5 times that while jobs are skipped")
+        "50 for each worker and at least 400, or 1000 on a cluster; 5 times that while jobs are skipped")
     emit_skipped: bool = _option(False, kinds.flag, "", "Run", "Write events for skipped jobs too.")
     tenant_field: str = _option(
         "tenant_id", kinds.text, "FIELD", "Run", "The metadata field that names a job's tenant.")
@@ -163,6 +164,12 @@ class Settings:
     @property
     def group_size_with_skipped(self) -> int:
         return self.checkpoint_interval or _SKIPPED_PER_JOB * self.group_size
+
+    @property
+    def publisher_count(self) -> int:
+        """At most. Each must load an SDK, so a few workers get several only with larger groups."""
+        by_workers = _MAX_PUBLISHERS if self.cluster else -(-self.worker_count // _WORKERS_PER_PUBLISHER)
+        return min(_MAX_PUBLISHERS, max(by_workers, -(-self.group_size // _LEAST_GROUP)))
 
     @property
     def window_size(self) -> int:

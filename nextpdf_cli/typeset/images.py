@@ -27,6 +27,7 @@ _PROFILE_SPACES = {b"GRAY": 1, b"RGB ": 3, b"CMYK": 4}
 # Such an image is likely a logo that many documents show, and worth a harder squeeze.
 _SMALL_PIXELS = 160_000
 _PNG_RGBA = 6
+_LAST_PREDICTOR = 4
 _DAMAGE: Any = (OSError, ValueError, SyntaxError, EOFError, struct.error, zlib.error, zlib_ng.error)
 
 
@@ -166,8 +167,8 @@ def _parted_png(image: Any, data: bytes) -> tuple[Plane, Plane | None] | None:
         return None
     stride = 4 * width + 1
     rows = zlib_ng.decompressobj().decompress(stream, stride * height)
-    if len(rows) != stride * height:
-        raise EOFError
+    if len(rows) != stride * height or max(rows[::stride]) > _LAST_PREDICTOR:
+        raise ValueError
     predicted = Image.frombytes("RGBA", image.size, rows[1:] + b"\0", "raw", "RGBA", stride)
     # A photo has few repeats, and the search for them would take most of the time.
     is_photo = len(stream) > len(rows) / 4
@@ -182,6 +183,8 @@ def _parted_png(image: Any, data: bytes) -> tuple[Plane, Plane | None] | None:
         return Plane(packer.compress(b"".join(parted)) + packer.flush(), len(channels), 8, "png")
 
     alpha = plane("A")
-    # This also finds a predictor that does not exist.
-    is_opaque = Image.frombytes("L", image.size, alpha.data, "zip", "L").getextrema() == (255, 255)
+    # No predictor changes the first pixel, and in a cut-out that is transparent.
+    is_opaque = (
+        rows[4] == 255 and Image.frombytes("L", image.size, alpha.data, "zip", "L").getextrema()[0] == 255
+    )
     return plane("RGB"), None if is_opaque else alpha

@@ -1,5 +1,6 @@
 """A rendering process's own memory."""
 
+import ctypes
 import gc
 import os
 import resource
@@ -10,6 +11,8 @@ from functools import cache
 from typing import TypeVar
 
 _RETIRE_ABOVE_BYTES = 512 << 20
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_KEPT_FREE_BYTES = 32 << 20
 # Counting objects takes up to a millisecond.
 _COUNTING_EVERY_S = 0.5
 _GARBAGE_GROWTH = 1.4
@@ -17,7 +20,7 @@ Value = TypeVar("Value")
 
 
 class Garbage:
-    """What caches drop has cycles. Python would leave it for minutes, and then hold up a job to collect it."""
+    """What caches drop has cycles. Python would leave it for minutes, and then hold up a job for it."""
 
     def __init__(self) -> None:
         self._kept = sys.getallocatedblocks()
@@ -39,6 +42,13 @@ def limit(memory_bytes: int) -> None:
     unlimited = soft == resource.RLIM_INFINITY
     if sys.platform == "linux" and memory_bytes and (unlimited or memory_bytes < soft):
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, hard))
+
+
+def keep_what_is_freed() -> None:
+    """glibc would hand a picture's buffers back to the kernel, and fault them in again for the next job."""
+    if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
+        set_option(_M_TRIM_THRESHOLD, _KEPT_FREE_BYTES)
+        set_option(_M_MMAP_THRESHOLD, _KEPT_FREE_BYTES // 4)
 
 
 def has_grown_too_large() -> bool:

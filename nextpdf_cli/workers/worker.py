@@ -126,6 +126,7 @@ def main() -> None:
             messages += channel.receive(wait=True)
         [setup] = messages
         memory.limit(setup.memory_bytes)
+        memory.keep_what_is_freed()
         worker = _Worker(channel, setup)
     except Exception as error:
         _give_up(channel, error)
