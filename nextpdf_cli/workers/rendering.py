@@ -25,7 +25,7 @@ _MAX_BATCH = 48
 _BATCH_S, _BATCH_BYTES = 0.15, 4 << 20
 # Where it leaves off.
 _MAX_BATCH_S, _MAX_GROWTH_BYTES = 0.5, 48 << 20
-_WEIGHING_EVERY_S = 0.002
+_WEIGHING_EVERY_S = 0.01
 # A batch gets one more job for so many in a row that were quick and sound.
 _JOBS_PER_GROWTH = 2
 

@@ -40,7 +40,7 @@ def lone_text(text: str, style: Style) -> Paragraph | None:
     text = text.strip(WHITE_SPACE)
     if not text:
         return None
-    if "  " in text or not text.isprintable():
+    if "\n" in text or "  " in text or "\t" in text or "\r" in text or "\f" in text:
         text = collapse(" ", text)
     if style.text_transform != "none":
         text = transformed(text, style.text_transform, style.locale)

@@ -1,6 +1,7 @@
 """What a document's content names: images, patterns, forms and graphics states. All its pages share them."""
 
 import zlib
+from functools import lru_cache
 from itertools import pairwise
 
 from ..display import Gradient, Stop
@@ -13,8 +14,10 @@ from .fonts import Embeddings, Fonts
 _SPACES = {1: "/DeviceGray", 3: "/DeviceRGB", 4: "/DeviceCMYK"}
 
 
+@lru_cache(maxsize=512)
 def numbers(values: Matrix | Rect | tuple[float, ...]) -> str:
-    return " ".join([f"{value:.6f}".rstrip("0").rstrip(".") for value in values])
+    # The cache takes -0.0 for 0.0, and the sum makes them one.
+    return " ".join([f"{value + 0.0:.6f}".rstrip("0").rstrip(".") for value in values])
 
 
 class Resources:
