@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from .display import Fill, Group, Image, Item, Meaning, Page, Shape, Text, TextRow
+from .display import Fill, Group, Image, Item, Meaning, Page, Shape, Text, TextLines, TextRow
 from .faults import Findings, Refused
 from .geometry import EVERYWHERE, IDENTITY, WHITE, Color, Matrix, Path, Rect
 from .seen import Effects, Seen
@@ -113,6 +113,16 @@ class _PageChecker:
                 ):
                     for text in item.apart():
                         self._check_text(text, effects)
+            elif type(item) is TextLines:
+                size = item.font.size
+                if not (
+                    self.has_ink
+                    and left <= item.x
+                    and item.x + item.width <= right
+                    and top <= (item.y + 0.5) // 1 - size * 0.75
+                    and item.y + (len(item.lines) - 1) * item.step + 0.5 + size * 0.2 <= bottom
+                ):
+                    self._walk([*item.apart()], effects)
             elif type(item) is Group:
                 self._walk_group(item, effects)
             elif (effects.band or not self.has_ink) and isinstance(item, (Fill, Shape, Image)):
@@ -137,7 +147,7 @@ class _PageChecker:
         for item in items:
             if type(item) is Text:
                 self._collect_text(item, effects)
-            elif type(item) is TextRow:
+            elif type(item) is TextRow or type(item) is TextLines:
                 for text in item.apart():
                     self._collect_text(text, effects)
             elif type(item) is Group:

@@ -163,6 +163,35 @@ class TextRow:
 
 
 @dataclass(slots=True, eq=False)
+class TextLines:
+    """Lines of running text, one below the other."""
+
+    x: float
+    # The first baseline, before it is put on a whole pixel, and how far down each next one is.
+    y: float
+    step: float
+    font: Font
+    lines: Sequence[Shaped]
+    color: Color
+    # No line is wider. If they are justified, each that has a space is this wide.
+    width: float
+    is_justified: bool
+
+    def space_in(self, line: Shaped) -> float:
+        free = self.width - line.width * self.font.size
+        return free / count if self.is_justified and free > 0 and (count := line.text.count(" ")) else 0.0
+
+    def apart(self) -> list[Text]:
+        """The same, as one item for each line."""
+        return [
+            Text(
+                self.x, (self.y + at * self.step + 0.5) // 1, self.font, line, self.color, self.space_in(line)
+            )
+            for at, line in enumerate(self.lines)
+        ]
+
+
+@dataclass(slots=True, eq=False)
 class Image:
     raster: Raster
     rect: Rect
@@ -239,7 +268,7 @@ class Anchor:
     order: int = 0
 
 
-Item = Fill | Shape | Text | TextRow | Image | Group | Link | Anchor
+Item = Fill | Shape | Text | TextRow | TextLines | Image | Group | Link | Anchor
 
 
 @dataclass(slots=True)

@@ -185,6 +185,7 @@ def _derive_box(style: Style) -> None:
     style.has_auto_height = (
         no_ratio and style.height is None and not style.min_height and style.max_height is None
     )
+    style.follows_flow = style.has_auto_width and style.has_auto_height and style.position != "relative"
     heights = (style.height, style.min_height, style.max_height)
     style.uses_parent_height = (
         Relative in map(type, heights)

@@ -369,6 +369,8 @@ class Style:
     # No size, limit or ratio is set.
     has_auto_width: bool = True
     has_auto_height: bool = True
+    # Beyond both, it is not moved from where the flow puts it.
+    follows_flow: bool = True
     # A negative margin lays it over what is above or below.
     pulls: bool = False
     uses_parent_height: bool = False

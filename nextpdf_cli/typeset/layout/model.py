@@ -282,6 +282,28 @@ class Run:
 
 
 @dataclass(slots=True, eq=False)
+class Passage:
+    """Stands for the runs of whole lines of one text, which begin at the left and have no decoration."""
+
+    # The first baseline, and how far down each next one is.
+    y: float
+    step: float
+    style: Style
+    font: Font
+    lines: list[Shaped]
+    # No line is wider. If they are justified, each that has a space is this wide.
+    width: float
+    is_justified: bool
+
+    @property
+    def reach(self) -> float:
+        """The widest line's width."""
+        if self.is_justified and any(" " in line.text for line in self.lines):
+            return self.width
+        return max(line.width for line in self.lines) * self.font.size
+
+
+@dataclass(slots=True, eq=False)
 class BulletShape:
     """From the left end of the baseline that it stands on."""
 
@@ -350,7 +372,7 @@ class PlainRows:
     end: int
 
 
-Child = Fragment | Line | Run | BulletShape | InlineBox | Placeholder | PlainRows
+Child = Fragment | Line | Run | Passage | BulletShape | InlineBox | Placeholder | PlainRows
 
 
 class Context(Protocol):

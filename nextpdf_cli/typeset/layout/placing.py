@@ -5,6 +5,7 @@ from ..geometry import FAR, Sides
 from .floats import SLACK
 from .flow import Flow
 from .model import NO_STRUT, Break, Constraints, Fragment, Strut
+from .plain_blocks import block_of_lines
 from .sizes import margins_of, used_width
 
 # How much of the free width the values of HTML's `align` put before a block (HTML, 15.2).
@@ -51,19 +52,19 @@ class Placer:
             return None
         if y > FAR / 2:
             return None
-        constraints = Constraints(0.0, flow.width, flow.frame.base_height)
-        if flow.at_top and (y <= flow.y or y > room):
+        if at_top := flow.at_top and (y <= flow.y or y > room):
             # A margin that is taller than the page gives way.
             y = min(y, max(room - 1, flow.y))
-            constraints.at_top = flow.fragmentainer is not None
-        if flow.fragmentainer:
-            constraints.fragmentainer, constraints.resume = flow.fragmentainer, resume
-        if flow.floats and not child.shares_context:
-            fragment = self._beside_floats(child, constraints, y, room)
-            if fragment is None:
-                return None
-        else:
-            fragment = self._lay_out(child, constraints, flow.left, flow.width, y, room)
+        fragment, paragraph = None, child.paragraph
+        if paragraph and paragraph.is_plain and style.follows_flow and not (resume or flow.floats):
+            # The short way for most blocks, which needs no constraints.
+            width, insets = flow.width - margins.left - margins.right, child.insets
+            if child.shares_context and insets and width > insets.left + insets.right:
+                fragment = block_of_lines(flow.context, child, paragraph, width, flow.width, room - y)
+        if fragment:
+            fragment.x, fragment.y = flow.left + margins.left, y
+        elif not (fragment := self._constrained(child, resume, y, room, at_top)):
+            return None
         if fragment.resume and fragment.resume.has_ended:
             flow.add_piece(fragment)
         else:
@@ -84,6 +85,18 @@ class Placer:
         else:
             self.strut = strut if self.margins_done else strut.plus(margins.bottom)
         return fragment
+
+    def _constrained(
+        self, child: Box, resume: Break | None, y: float, room: float, at_top: bool
+    ) -> Fragment | None:
+        flow = self.flow
+        constraints = Constraints(0.0, flow.width, flow.frame.base_height)
+        if flow.fragmentainer:
+            constraints.fragmentainer, constraints.resume = flow.fragmentainer, resume
+            constraints.at_top = at_top
+        if flow.floats and not child.shares_context:
+            return self._beside_floats(child, constraints, y, room)
+        return self._lay_out(child, constraints, flow.left, flow.width, y, room)
 
     def _pass_cleared(self, margins: Sides, y: float) -> None:
         """Goes on after an empty block that clears a float at `y`."""

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from ..boxes.model import COLUMNS, TABLE, TURNED, Box, Marks, PageText
-from ..display import Anchor, Group, Item, Link, Meaning, Text
+from ..display import Anchor, Group, Item, Link, Meaning, Text, TextLines
 from ..geometry import Matrix, Point, Rect
 from ..layout.columns import ColumnGaps
-from ..layout.model import BulletShape, Child, Fragment, InlineBox, Line, Placeholder, PlainRows, Run
+from ..layout.model import BulletShape, Child, Fragment, InlineBox, Line, Passage, Placeholder, PlainRows, Run
 from ..layout.solid import Slice
 from ..layout.table import TablePart, border_box
 from ..resources import Resources
@@ -252,6 +252,15 @@ class Painter:
                         draw_decorated(items, child, text)
                     else:
                         items.append(text)
+            elif type(child) is Passage:
+                if (x + child.width > self.right or x < self.left) and not scope.is_contained:
+                    self._reach(x, x + child.reach)
+                items.append(
+                    TextLines(
+                        x, y + child.y, child.step, child.font, child.lines, child.style.text_color,
+                        child.width, child.is_justified,
+                    )
+                )  # fmt: skip
             elif type(child) is InlineBox:
                 self._inline_box(child, x, y, phases, scope)
             elif type(child) is Fragment:

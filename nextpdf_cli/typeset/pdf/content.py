@@ -17,6 +17,7 @@ from ..display import (
     Shape,
     Stroke,
     Text,
+    TextLines,
     TextRow,
     Tiling,
 )
@@ -91,6 +92,8 @@ class Stream:
                 self._fill(item)
             elif type(item) is TextRow:
                 self._row(item)
+            elif type(item) is TextLines:
+                self._lines(item)
             elif type(item) is Group:
                 self._group(item)
             elif isinstance(item, (Link, Anchor)):
@@ -232,6 +235,24 @@ class Stream:
                 )
             else:
                 self._text(Text(x, y, column.font, shaped, column.color))
+
+    def _lines(self, item: TextLines) -> None:
+        """The same as `_text` for each of `item.apart()`, without making them."""
+        if self._owner or NOT_IN_STOCK in "".join([line.code for line in item.lines]):
+            self._draw([*item.apart()])
+            return
+        if not self._in_text:
+            self._begin_text()
+        if item.color is not self._color:
+            self._fill_with(item.color)
+        if item.font is not self._font:
+            self._select(item.font)
+        parts, x, top = self._parts, length(item.x), item.y + 0.5
+        for at, line in enumerate(item.lines):
+            y = (top + at * item.step) // 1
+            shown = f"1 0 0 -1 {x} {known_length(y) or length(y)} Tm[({line.code})]TJ"
+            space = item.is_justified and item.space_in(line)
+            parts.append(f"{space:.3f} Tw {shown} 0 Tw\n" if space else f"{shown}\n")
 
     def _save(self) -> None:
         self._depth += 1

@@ -6,7 +6,7 @@ Templates and CSS frameworks paint the body and its wrappers, with no thought of
 from dataclasses import replace
 from itertools import starmap
 
-from ..display import Fill, Gradient, Group, Image, Item, Paint, Shape, Text, TextRow, Tiling
+from ..display import Fill, Gradient, Group, Image, Item, Paint, Shape, Text, TextLines, TextRow, Tiling
 from ..faults import Refused
 from ..geometry import EVERYWHERE, IDENTITY, WHITE, Matrix, Point, Rect
 
@@ -52,6 +52,8 @@ class Paper:
         for item in items:
             if type(item) is Group:
                 item = self._group(item, matrix, clip)
+            elif type(item) is TextLines:
+                self._unmeasured += [(text, matrix, clip) for text in item.apart()]
             elif type(item) is Text or not _is_opaque_box(item):
                 self._unmeasured.append((item, matrix, clip))
             elif (rect := _bounds_on_page(item, matrix, clip)) and not self.keeps(

@@ -6,12 +6,13 @@ from .shaper import Shaped, Shaper, gap_code
 
 # About a page. More would be wasted on a block that turns out not to fit.
 _CHARS_AT_ONCE = 8192
+NO_WORD = Shaped("", 0.0, "")
 
 
 @dataclass(slots=True)
 class Wrapped:
-    # Each lacks the space that it ends at. The first is None if no word fits in its room.
-    full: list[Shaped | None]
+    # Each lacks the space that it ends at. The first is `NO_WORD` if none fits in its room.
+    full: list[Shaped]
     # None where it has left off, before a line that may end within a word or would overflow.
     rest: Shaped | None = None
 
@@ -23,7 +24,7 @@ def wrap(shaper: Shaper, text: str, start: int, first_room_em: float, room_em: f
         pieces[-1] = ""
     words = list(map(shaper.words.__getitem__, pieces))
     space, join = shaper.space.width, shaper.space_code.join
-    full: list[Shaped | None] = []
+    full: list[Shaped] = []
     # The open line has these codes, of the words from `first`. `x` is after the space that follows them.
     codes: list[str] = []
     first, lead = 0, words[0].lead
@@ -43,7 +44,7 @@ def wrap(shaper: Shaper, text: str, start: int, first_room_em: float, room_em: f
                 full.append(Shaped(" ".join(pieces[first:after]), width, code) if len(codes) > 1 else last)
                 first, codes = after, []
             else:
-                full.append(None)
+                full.append(NO_WORD)
             lead = word.lead
             x, room = word.advance - lead, room_em
         codes.append(word.between)
