@@ -2,7 +2,7 @@
 
 import re
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborCSSSelector, LexborNode
 
 from .text.bidi import without_isolates
 
@@ -21,7 +21,8 @@ _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
 class Head:
     """Its elements may stand anywhere in the document."""
 
-    def __init__(self, html: str, root: LexborNode) -> None:
+    def __init__(self, html: str, root: LexborNode, selector: LexborCSSSelector) -> None:
+        """`root.css` would make a new selector for each document."""
         doctype = _DOCTYPE.match(html)
         self.quirks = not doctype or bool(_OLD_DOCTYPE.search(doctype[1]))
         self.has_line_quirk = self.quirks or bool(doctype and _ALMOST_STANDARD.search(doctype[1]))
@@ -31,7 +32,7 @@ class Head:
         self.base = ""
         self.has_script = False
         self._values: dict[str, list[str]] = {"Title": []}
-        for element in root.css("style,link,title,meta,base,script"):
+        for element in selector.find("style,link,title,meta,base,script", root):
             self._read(element)
 
     def _read(self, element: LexborNode) -> None:

@@ -5,7 +5,7 @@ from time import perf_counter
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborCSSSelector, LexborHTMLParser
 
 from . import containers, limits
 from .boxes.build import Builder
@@ -103,6 +103,7 @@ class Typesetter:
         self._rasters: Recent[str, Picture] = Recent(256, 32 << 20, lambda picture: picture.size_bytes)
         self.fonts = Fonts(library)
         self.stylist = Stylist(self.fonts)
+        self.selector = LexborCSSSelector()
         self.svgs = Svgs(self.stylist)
         self._embeddings: Embeddings = Recent(256, 8 << 20, lambda font: len(font.program))
         self._watermarks: Recent[str, Watermark] = Recent(4)
@@ -151,7 +152,7 @@ class _Document:
         root = LexborHTMLParser(source.html).root
         assert root is not None  # The parser always makes one.
         self._root = root
-        self._head = Head(source.html, root)
+        self._head = Head(source.html, root, typesetter.selector)
         # The ids that a link or a page reference points to.
         self._anchors = self._linked_ids()
 

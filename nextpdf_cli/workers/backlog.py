@@ -14,7 +14,7 @@ from nextpdf_cli.workers.protocol import Reader, Reading, Result, Task
 
 # Lines are read a few at a time, which shares the cost of asking the state. The time and the memory count
 # against the oldest job that waits, so a line that is long, or that names a file to hash, is read alone.
-_READ_BYTES = 256 << 10
+_READ_BYTES, _LONG_LINE_BYTES = 768 << 10, 256 << 10
 
 
 class Order(NamedTuple):
@@ -88,7 +88,7 @@ def _may_join_a_batch(read: _Read) -> bool:
 
 
 def _is_light(task: Task) -> bool:
-    return len(task.line) < _READ_BYTES and b'"uri"' not in task.line
+    return len(task.line) < _LONG_LINE_BYTES and b'"uri"' not in task.line
 
 
 def take_to_read(tasks: deque[Task]) -> list[Task]:

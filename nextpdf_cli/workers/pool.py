@@ -26,7 +26,7 @@ _START_TIMEOUT_S = 120
 _BATCH_TIMEOUT_S = 10
 _MAX_FAILED_STARTS = 5
 # Work is sent ahead, so that the parent wakes for many results at a time and no worker waits for it.
-_AHEAD_S = 0.3
+_AHEAD_S = 0.55
 _MAX_AHEAD = 256
 _MAX_NAP_S = 0.1
 # Documents that are not held in shared memory soon fill a socket.

@@ -20,11 +20,11 @@ from nextpdf_cli.workers.backlog import Order, plain_error
 from nextpdf_cli.workers.files import FileSource, JobFiles, WorkerFiles
 from nextpdf_cli.workers.protocol import Result
 
-_MAX_BATCH = 48
+_MAX_BATCH = 96
 # What a batch should take and give, going by the last one.
-_BATCH_S, _BATCH_BYTES = 0.15, 4 << 20
+_BATCH_S, _BATCH_BYTES = 0.25, 6 << 20
 # Where it leaves off.
-_MAX_BATCH_S, _MAX_GROWTH_BYTES = 0.5, 48 << 20
+_MAX_BATCH_S, _MAX_GROWTH_BYTES = 0.75, 64 << 20
 _WEIGHING_EVERY_S = 0.01
 # A batch gets one more job for so many in a row that were quick and sound.
 _JOBS_PER_GROWTH = 2
