@@ -35,6 +35,8 @@ def main() -> NoReturn:
     if code and threading.active_count() > 1:
         # A thread may be stuck in storage, and Python would wait for it. Ending now is as safe as a crash.
         os._exit(code)
+    # Python would search all that is loaded for garbage, just before it ends.
+    gc.freeze()
     sys.exit(code)
 
 
