@@ -30,13 +30,15 @@ class Head:
         self.sheets: list[LexborNode] = []
         # The address of its first <base>.
         self.base = ""
-        self.has_script = False
+        self.has_script = self.has_attachment = False
         self._values: dict[str, list[str]] = {"Title": []}
-        for element in selector.find("style,link,title,meta,base,script", root):
+        for element in selector.find("style,link,title,meta,base,script,a[rel]", root):
             self._read(element)
 
     def _read(self, element: LexborNode) -> None:
         tag, parent = element.tag, element.parent and element.parent.tag
+        if tag == "a" or tag == "link":
+            self.has_attachment |= "attachment" in (element.attributes.get("rel") or "").lower().split()
         if tag == "style" or tag == "link":
             if parent != "noscript":
                 self.sheets.append(element)
@@ -49,7 +51,7 @@ class Head:
                 self._values.setdefault(key, []).append(attributes.get("content") or "")
         elif tag == "base":
             self.base = self.base or element.attributes.get("href") or ""
-        else:
+        elif tag == "script":
             self.has_script |= (element.attributes.get("type") or "").lower() in _SCRIPT_TYPES
 
     def info(self) -> dict[str, str]:

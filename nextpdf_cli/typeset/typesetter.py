@@ -168,7 +168,7 @@ class _Document:
             findings.refuse(needs("a <title>"))
         if self._head.has_script:
             findings.meet(Gap("<script>, which does not run", "<script", only_decoration=True))
-        if "attachment" in self._source.html and self._root.css_first(":is(a, link)[rel~=attachment]"):
+        if self._head.has_attachment:
             findings.meet(Gap('rel="attachment"', way_out="list the file in the manifest's attachments"))
         attempt = _Attempt()
         for retries in range(_MAX_RETRIES + 1):
@@ -265,7 +265,7 @@ class _Document:
         if "#" not in self._source.html:
             return set()
         # The selector also finds SVG's `xlink:href`.
-        found = (one.attributes for one in self._root.css("[href*='#']"))
+        found = (one.attributes for one in self._typesetter.selector.find("[href*='#']", self._root))
         addresses = ((one.get("href") or one.get("xlink:href") or "").strip() for one in found)
         return {unquote(address[1:]) for address in addresses if address.startswith("#")} - {""}
 

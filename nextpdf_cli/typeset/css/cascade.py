@@ -12,7 +12,7 @@ from . import hints
 from .compute import Surroundings, compute
 from .conditions import container_matches
 from .declarations import Block, Declaration, Origin
-from .matcher import NOTHING, Hit, Hits, Matcher, Option, Progress, Waiting
+from .matcher import NOTHING, Hit, Hits, Match, Matcher, Option, Progress, Waiting
 from .matching import Question, Tree, children_of
 from .properties import FLOW_RELATIVE
 from .selectors import Nth
@@ -82,13 +82,15 @@ class Styles:
         self.matcher, self.quirks = matcher, quirks
         self._styles: dict[tuple[object, ...], Style] = {}
         self._blocks: dict[tuple[str, Origin], Block] = {}
+        # What a cascade's states begin as. Sheets that differ in a few blocks have most of them in common.
+        self.beginnings: dict[tuple[object, ...], State] = {}
         self.tops: dict[tuple[object, ...], Top] = {}
         # How many choices the cascades have remembered.
         self.choice_count = 0
 
     @property
     def size(self) -> int:
-        return self.matcher.size + 4 * len(self._styles) + self.choice_count
+        return self.matcher.size + 4 * len(self._styles) + len(self.beginnings) + self.choice_count
 
     def block(self, text: str, origin: Origin) -> Block:
         if (text, origin) not in self._blocks:
@@ -113,6 +115,9 @@ class Cascade:
         self._states: dict[tuple[object, ...], State] = {}
         self.top = State(top.style, styles.matcher.top)
         self._typed = frozenset[str]().union(*(sheet.typed_attributes for sheet in sheets))
+        self._varied = {
+            (at, block): sheet.blocks[block] for at, sheet in enumerate(sheets) for block in sheet.varied
+        }
         # Some element of some document has been a query container.
         self.has_containers = False
 
@@ -150,24 +155,35 @@ class Cascade:
         key = (parent.style, match.hits, match.progress, hinted, own, cell_hints, in_svg)
         state = self._states.get(key)
         if state is None:
-            blocks = self._ranked(match.hits.own, parent.style)
-            if hinted:
-                origin = Origin("", self._origin.base, is_svg=in_svg)
-                blocks.insert(
-                    sum(one.layer == _BROWSER for one in blocks),
-                    Ranked(_HINTS, self._styles.block(hinted, origin)),
-                )
-            if own:
-                # Chromium reads the `style` of an SVG element in quirks mode, so `font-size:12` counts.
-                origin = Origin("", self._origin.base, quirks=True) if in_svg else self._origin
-                blocks.append(Ranked(_STYLE_ATTRIBUTE, self._styles.block(own, origin)))
-            style = self._styles.style(parent.style, tuple(blocks), self.surroundings, parent is self.top)
-            state = self._states[key] = State(style, match.progress, cell_hints=cell_hints, in_svg=in_svg)
-            self._add_pseudo_elements(state, match.hits)
-            state.gaps = (*self._unsure(match.hits.doubtful), *(() if in_svg else _svg_effects(state)))
-            self.has_containers |= style.container_type != "normal"
+            varied = [(place, block) for place, block in self._varied.items() if place in match.hits.places]
+            shared = (key, self._origin, *varied)
+            first = self._styles.beginnings.get(shared)
+            if first is None:
+                first = self._styles.beginnings[shared] = self._beginning(parent, match, hinted, own, in_svg)
+            state = State(
+                first.style, match.progress, first.pseudo, first.firsts, cell_hints, in_svg, first.gaps
+            )
+            self._states[key] = state
+            self.has_containers |= state.style.container_type != "normal"
         step = choice.steps[answers] = _Step(state, match.beside)
         return step
+
+    def _beginning(self, parent: State, match: Match, hinted: str, own: str, in_svg: bool) -> State:
+        """`hinted` is the CSS that the element's attributes stand for, and `own` its `style`."""
+        blocks = self._ranked(match.hits.own, parent.style)
+        if hinted:
+            origin = Origin("", self._origin.base, is_svg=in_svg)
+            at = sum(one.layer == _BROWSER for one in blocks)
+            blocks.insert(at, Ranked(_HINTS, self._styles.block(hinted, origin)))
+        if own:
+            # Chromium reads the `style` of an SVG element in quirks mode, so `font-size:12` counts.
+            origin = Origin("", self._origin.base, quirks=True) if in_svg else self._origin
+            blocks.append(Ranked(_STYLE_ATTRIBUTE, self._styles.block(own, origin)))
+        style = self._styles.style(parent.style, tuple(blocks), self.surroundings, parent is self.top)
+        state = State(style, match.progress)
+        self._add_pseudo_elements(state, match.hits)
+        state.gaps = (*self._unsure(match.hits.doubtful), *(() if in_svg else _svg_effects(state)))
+        return state
 
     def _typed_attributes(self, attributes: Attributes) -> frozenset[str]:
         own = attributes.get("style") or ""

@@ -48,6 +48,8 @@ class Hits:
         for hit in hits:
             if hit.pseudo_element and not hit.around.unsure:
                 self.by_pseudo_element.setdefault(hit.pseudo_element, []).append(hit)
+        # Each one's sheet and block.
+        self.places = frozenset((hit.sheet, hit.block) for hit in hits)
         # It may not be known whether these apply, or whether they win.
         self.doubtful = [hit for hit in hits if hit.is_scoped or hit.around.unsure]
 

@@ -134,6 +134,8 @@ class Sheet:
     starts: list[int]
     # Those that some `attr()` with a type may read.
     typed_attributes: frozenset[str] = frozenset()
+    # For a variation, the places of the blocks that are not its model's.
+    varied: tuple[int, ...] = ()
 
     @cached_property
     def layers_alone(self) -> "Sheet":
@@ -145,10 +147,11 @@ class Sheet:
         That is so where a job's colour is printed into a large stylesheet.
         """
         blocks, at, other_at, typed = list(self.blocks), 0, 0, self.typed_attributes
+        varied: list[int] = []
         for _ in range(256):
             same = _same_length(self.text, at, text, other_at)
             if at + same == len(self.text) and other_at + same == len(text):
-                return Sheet(text, self.origin, self.outline, blocks, [], typed)
+                return Sheet(text, self.origin, self.outline, blocks, [], typed, tuple(varied))
             index = bisect_right(self.starts, at + same) - 1
             if index < 0 or self.starts[index] < at:
                 return None
@@ -158,6 +161,7 @@ class Sheet:
             if not self.text.startswith("}", at) or not text.startswith("}", other_at):
                 return None
             blocks[index] = new_block(text[other_start:other_at], self.origin, block.line)
+            varied.append(index)
             typed |= hints.typed_attributes(blocks[index].text)
         return None
 
