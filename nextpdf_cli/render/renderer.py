@@ -278,20 +278,22 @@ def _language(locale: str, html: str) -> str:
 
 def _normalized(html: str) -> str:
     """Decomposed accents then render like composed ones, and a word processor's line ends like any other."""
+    if _is_normalized(html):
+        return html
     html = html.replace("\u2028", "\n").replace("\u2029", "\n")
-    if _is_composed(html):
+    if unicodedata.is_normalized("NFC", html):
         return html
     # A combining stroke would fuse with the markup before it, and make `>` into `≯`.
     return unicodedata.normalize("NFC", html.replace("\u0338", "&#x338;"))
 
 
-def _is_composed(html: str) -> bool:
+def _is_normalized(html: str) -> bool:
     """Piece by piece, since one of ASCII needs no look. Nothing fuses with a space that follows it."""
     start = 0
     while start < len(html):
         end = html.find(" ", start + _PIECE_CHARS)
         piece = html[start:] if end < 0 else html[start:end]
-        if not unicodedata.is_normalized("NFC", piece):
+        if "\u2028" in piece or "\u2029" in piece or not unicodedata.is_normalized("NFC", piece):
             return False
         start += len(piece)
     return True

@@ -28,6 +28,7 @@ _PROFILE_SPACES = {b"GRAY": 1, b"RGB ": 3, b"CMYK": 4}
 _SMALL_PIXELS = 160_000
 _PNG_RGBA = 6
 _LAST_PREDICTOR = 4
+_FLAT = bytes(24)
 _DAMAGE: Any = (OSError, ValueError, SyntaxError, EOFError, struct.error, zlib.error, zlib_ng.error)
 
 
@@ -175,11 +176,11 @@ def _parted_png(image: Any, data: bytes) -> tuple[Plane, Plane | None] | None:
 
     def plane(channels: str) -> Plane:
         samples, size = predicted.tobytes("raw", channels), width * len(channels)
-        parted = (
+        parted = [
             rows[at * stride : at * stride + 1] + samples[at * size : (at + 1) * size] for at in range(height)
-        )
+        ]
         # zlib-ng takes half the time. But it does not promise the same bytes each time from a search.
-        packer = zlib_ng.compressobj(1, strategy=zlib_ng.Z_RLE) if is_photo else zlib.compressobj(1)
+        packer = zlib_ng.compressobj(1, strategy=_strategy_for(parted)) if is_photo else zlib.compressobj(1)
         return Plane(packer.compress(b"".join(parted)) + packer.flush(), len(channels), 8, "png")
 
     alpha = plane("A")
@@ -188,3 +189,10 @@ def _parted_png(image: Any, data: bytes) -> tuple[Plane, Plane | None] | None:
         rows[4] == 255 and Image.frombytes("L", image.size, alpha.data, "zip", "L").getextrema()[0] == 255
     )
     return plane("RGB"), None if is_opaque else alpha
+
+
+def _strategy_for(predicted_rows: list[bytes]) -> int:
+    """Looking for runs pays only where a photo has flat areas, which its predictors turn into zeros."""
+    sample = b"".join(predicted_rows[::16])
+    is_flat = sample.count(_FLAT) * len(_FLAT) > len(sample) / 50
+    return zlib_ng.Z_RLE if is_flat else zlib_ng.Z_HUFFMAN_ONLY

@@ -252,14 +252,12 @@ def winners(blocks: Sequence[Ranked]) -> dict[str, Declaration]:
     defaults: Mapping[str, Declaration] = {}
     for important, ordered in ((False, layers), (True, [*reversed(authors), *own, *browsers])):
         for layer in ordered:
-            declarations = [
-                one for ranked in layer for one in ranked.block.declarations if one.important == important
-            ]
-            below = dict(found) if any(one.keyword == "revert-layer" for one in declarations) else found
+            declarations = [one for ranked in layer for one in ranked.block.by_importance[important]]
+            below = dict(found) if "revert-layer" in [one.keyword for one in declarations] else found
             for declaration in declarations:
                 name = declaration.name
                 found.pop(name, None)
-                if not declaration.keyword.startswith("revert"):
+                if declaration.keyword not in ("revert", "revert-layer"):
                     found[name] = declaration
                     continue
                 earlier = defaults if declaration.keyword == "revert" else below

@@ -88,6 +88,10 @@ class Block:
         return found
 
     @cached_property
+    def by_importance(self) -> dict[bool, list[Declaration]]:
+        return {kind: [one for one in self.declarations if one.important == kind] for kind in (False, True)}
+
+    @cached_property
     def has_content(self) -> bool:
         return any(declaration.name == "content" for declaration in self.declarations)
 

@@ -124,8 +124,9 @@ class Outline:
         return frozenset(rule.name for rule in self.at_rules)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Sheet:
+    # A variation has its model's.
     text: str
     origin: Origin
     outline: Outline
@@ -136,6 +137,8 @@ class Sheet:
     typed_attributes: frozenset[str] = frozenset()
     # For a variation, the places of the blocks that are not its model's.
     varied: tuple[int, ...] = ()
+    # Its text before the first block that was last varied. The next variation likely begins alike.
+    _usual_start: str = ""
 
     @cached_property
     def layers_alone(self) -> "Sheet":
@@ -146,12 +149,17 @@ class Sheet:
 
         That is so where a job's colour is printed into a large stylesheet.
         """
-        blocks, at, other_at, typed = list(self.blocks), 0, 0, self.typed_attributes
+        if text == self.text:
+            return self
+        at = other_at = len(self._usual_start) if text.startswith(self._usual_start) else 0
+        blocks, typed = list(self.blocks), self.typed_attributes
         varied: list[int] = []
         for _ in range(256):
             same = _same_length(self.text, at, text, other_at)
             if at + same == len(self.text) and other_at + same == len(text):
-                return Sheet(text, self.origin, self.outline, blocks, [], typed, tuple(varied))
+                if len(self._usual_start) != self.starts[varied[0]]:
+                    self._usual_start = self.text[: self.starts[varied[0]]]
+                return Sheet(self.text, self.origin, self.outline, blocks, [], typed, tuple(varied))
             index = bisect_right(self.starts, at + same) - 1
             if index < 0 or self.starts[index] < at:
                 return None

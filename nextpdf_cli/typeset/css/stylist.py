@@ -32,6 +32,7 @@ from .variables import Registration, registration
 _MAX_SHEETS = 1000
 _MAX_IMPORT_DEPTH = 16
 _MAX_CACHED_CHARS = 8 << 20
+_LONG_CHARS = 16 << 10
 # A document adds at most as much as it is large, so this bounds what stays between documents.
 _MAX_STYLES_SIZE = 40_000
 _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
@@ -87,6 +88,10 @@ class Stylist:
         )
         # Sheets that others may be variations of.
         self._models: Recent[Sheet, Sheet] = Recent(8)
+        # Those of long sheets, by their model and the blocks that differ from it.
+        self._variations: Recent[tuple[object, ...], Sheet] = Recent(
+            32, _MAX_CACHED_CHARS, lambda one: len(one.text)
+        )
         self._varied: Recent[tuple[str, Origin, int], Block] = Recent(
             256, _MAX_CACHED_CHARS, lambda one: len(one.text)
         )
@@ -208,14 +213,19 @@ class Stylist:
         found.append(_Found(sheet, layer))
 
     def _sheet_of(self, text: str, origin: Origin) -> Sheet:
-        sheet = self._sheets.get((text, origin))
-        if sheet is not None:
+        # Hashing a long text takes longer than comparing it.
+        if len(text) < _LONG_CHARS and (sheet := self._sheets.get((text, origin))):
             return sheet
         for model in self._models:
             if model.origin == origin and (sheet := model.variation(text, self._varied_block)):
                 self._models.get(model)  # Marks it as recently used.
-                return self._sheets.put((text, origin), sheet)
-        sheet = self._sheets.put((text, origin), parse_sheet(text, origin))
+                if len(text) < _LONG_CHARS:
+                    return self._sheets.put((text, origin), sheet)
+                key = (model, *[(at, sheet.blocks[at]) for at in sheet.varied])
+                return self._variations.get(key) or self._variations.put(key, sheet)
+        sheet = self._sheets.get((text, origin)) or self._sheets.put(
+            (text, origin), parse_sheet(text, origin)
+        )
         return self._models.put(sheet, sheet)
 
     def _varied_block(self, text: str, origin: Origin, line: int) -> Block:
