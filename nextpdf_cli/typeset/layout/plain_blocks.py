@@ -16,6 +16,9 @@ def plain_block(
     floats = constraints.floats
     if constraints.resume or (floats and floats.reach() > constraints.y):
         return None
+    if floats is not None and not floats and box.style.follows_flow:
+        # `placing.py` has tried it.
+        return None
     if constraints.sizing is not CONTENT and not (constraints.sizing is OWN and box.style.has_auto_height):
         return None
     return block_of_lines(
