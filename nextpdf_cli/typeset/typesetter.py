@@ -156,8 +156,12 @@ class _Document:
         # The ids that a link or a page reference points to.
         self._anchors = self._linked_ids()
 
+    def _count_time(self, stage: str) -> None:
+        started, self._clock = self._clock, perf_counter()
+        self._timings_s[stage] = self._timings_s.get(stage, 0.0) + self._clock - started
+
     def _lap(self, stage: str) -> Steps[None]:
-        self._timings_s[stage] = self._timings_s.get(stage, 0.0) + perf_counter() - self._clock
+        self._count_time(stage)
         yield
         self._clock = perf_counter()
 
@@ -173,7 +177,8 @@ class _Document:
         attempt = _Attempt()
         for retries in range(_MAX_RETRIES + 1):
             result = yield from self._try(attempt, is_final=retries == _MAX_RETRIES)
-            yield from self._lap("paint")
+            # With no pause, since the checks are little code, and read all that has just been painted.
+            self._count_time("paint")
             if not isinstance(result, _Attempt):
                 break
             attempt = result
