@@ -61,6 +61,8 @@ class PageTree:
         ]
         for at, (page, context) in enumerate(zip(pages, contexts, strict=True)):
             self._own[context.number] = self._drawn(page, context, sheets[at] if sheets else None)
+            # Freeing them later would fetch each from memory again.
+            page.items = []
         return contexts
 
     def write(self, annotations: list[list[str]]) -> str:

@@ -58,7 +58,7 @@ def write(
     output: Output,
     embeddings: Embeddings,
 ) -> Steps[bytes]:
-    """`info` has entries of the Info dictionary, by name."""
+    """`info` has entries of the Info dictionary, by name. The pages are left empty."""
     limits.check_pages(len(pages) + output.appended_pages)
     file = PdfFile()
     sheets = _add_stationery(file, output.stationery, pages) if output.stationery else []
@@ -89,7 +89,6 @@ def write(
     if output.seal != NO_SEAL:
         catalog += f"/Extensions{output.seal.extensions}"
     entries = "".join(f"/{name}{text_string(text)}" for name, text in info.items())
-    yield
     return file.finish(file.add(catalog), file.add(entries), output.seal, signature)
 
 
