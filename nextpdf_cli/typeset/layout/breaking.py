@@ -3,7 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..boxes.model import Atomic, Bullet, Close, Floated, Item, LineBreak, Open, Tab, TextItem
+from ..boxes.model import (
+    Atomic,
+    Bullet,
+    Close,
+    Floated,
+    Item,
+    LineBreak,
+    Open,
+    Outside,
+    Paragraph,
+    Tab,
+    TextItem,
+)
 from ..css.style import Style
 from ..css.values.fonts import Multiple
 from .floats import SLACK
@@ -33,6 +45,22 @@ def edge_width(item: Open | Close, base: float) -> float:
     insets, margins = item.box.insets_of(base), margins_of(item.style, base)
     is_left = (type(item) is Open) == (item.style.direction == "ltr")
     return insets.left + margins.left if is_left else insets.right + margins.right
+
+
+def is_phantom_from(paragraph: Paragraph, start: Place, base: float) -> bool:
+    """CSS 2, 9.4.2: nothing is left that makes a line, as with an empty <span> after a <br>."""
+    items = paragraph.items
+    if paragraph.is_phantom or not (start.item and paragraph.has_boxes):
+        return paragraph.is_phantom
+    for at in range(start.item, len(items)):
+        item = items[at]
+        if (
+            edge_width(item, base)
+            if isinstance(item, (Open, Close))
+            else not isinstance(item, (Floated, Outside))
+        ):
+            return False
+    return True
 
 
 def tab_width(style: Style, x: float) -> float:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ..boxes.model import REPLACED, Floated, LineBreak, Open, Paragraph
 from ..css.values.lengths import resolved
-from .breaking import Breaker, End, edge_width
+from .breaking import Breaker, End, edge_width, is_phantom_from
 from .floats import SLACK, FloatGap
 from .flow import Checkpoint, Flow
 from .frame import Filling
@@ -96,7 +96,7 @@ class _Lines:
         flow.y = line.y + line.height
         if line.overflow > 1:
             flow.is_too_wide = True
-        if line.height or not self._paragraph.is_phantom:
+        if line.height or not is_phantom_from(self._paragraph, line.start, flow.width):
             flow.last_baseline = line.y + line.baseline
             if flow.baseline is None:
                 flow.baseline = flow.last_baseline
@@ -162,7 +162,7 @@ class _Lines:
                 gap = self._gap(y, height)
             slot = Slot(gap.left, gap.right - gap.left, indent, aligns_tops)
             line = self._set(start, end, slot, is_clamped=is_clamped)
-            if flow.floats and not paragraph.is_phantom:
+            if flow.floats and not is_phantom_from(paragraph, start, flow.width):
                 if line.height > height and self._gap(y, line.height) != gap:
                     height = line.height
                     continue

@@ -86,7 +86,7 @@ class Nesting:
         self._at_edges: list[_Node] = []
         self._x = 0.0
 
-    def fill(self, line: Line, leaves: list[Leaf], x: float, space: float) -> None:
+    def fill(self, line: Line, leaves: list[Leaf], x: float, space: float, *, is_phantom: bool) -> None:
         """Gives the line its children and its height. The leaves run from `x`; `space` widens each space."""
         self._x = x
         for at, leaf in enumerate(leaves):
@@ -106,7 +106,7 @@ class Nesting:
                 below += missing
             else:
                 above += missing
-        if not self._paragraph.is_phantom:
+        if not is_phantom:
             line.baseline, line.height = above, above + below
         line.children = _settled(root, line.baseline, line.height)
 

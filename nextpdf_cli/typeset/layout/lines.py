@@ -16,7 +16,7 @@ from ..boxes.model import (
 )
 from ..text.bidi import visual_order
 from ..text.shaper import Shaped
-from .breaking import Breaker, End, edge_width
+from .breaking import Breaker, End, edge_width, is_phantom_from
 from .line_boxes import Leaf, Nesting
 from .model import START, Context, Line, Place
 
@@ -91,7 +91,9 @@ class LineSetter:
         nesting = Nesting(
             self._breaker, paragraph, items, has_quirk=self._has_quirk, aligns_tops=slot.aligns_tops
         )
-        nesting.fill(line, leaves, x, space)
+        nesting.fill(
+            line, leaves, x, space, is_phantom=is_phantom_from(paragraph, start, self._breaker.width)
+        )
         if paragraph.has_page_text and page_text is None and any(map(_is_page_text, items)):
             line.again = partial(self.line, start, end, slot)
         return line
