@@ -4,11 +4,17 @@ import datetime
 import ipaddress
 import json
 import os
+import re
+import select
+import socket
 import ssl
 from urllib.parse import parse_qs, urlsplit
 
 import google.auth.credentials
 import pytest
+from botocore.auth import S3SigV4Auth
+from botocore.awsrequest import AWSRequest
+from botocore.credentials import Credentials
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.serialization import Encoding
@@ -16,9 +22,9 @@ from cryptography.hazmat.primitives.serialization import Encoding
 from nextpdf_cli.commit import gcs, gcs_direct, s3_direct
 from nextpdf_cli.errors import Stop
 from nextpdf_cli.records import Published
-from tests.commit import places
+from tests.commit import loopback, places
 from tests.commit.places import publish, upload
-from tests.commit.proxy import Error, Proxy
+from tests.commit.proxy import RESET, Error, Proxy, in_turn
 from tests.render.finish import pki
 
 KEY = "Größe/a+b &c=%41#?~.pdf"
@@ -59,6 +65,23 @@ def test_s3_gets_the_same_request(bucket, monkeypatch):
     direct, own = map(said, both_requests(bucket, s3_direct, monkeypatch))
     assert direct == own
     assert direct[2]["x-amz-security-token"] == "dummy-token"
+
+
+@on("moto")
+@pytest.mark.parametrize("token", ["", "dummy/token+="])
+def test_the_signature_is_botocores(bucket, token):
+    os.environ["AWS_SESSION_TOKEN"] = token
+    bucket.prepared(**OPTIONS).put(upload(KEY))
+    sent = bucket.proxy.requests[-1]
+    region, names, signature = re.search(
+        r"/\d{8}/(.+?)/s3/.*SignedHeaders=(.+), Signature=(.+)", sent.headers["Authorization"]
+    ).groups()
+    again = AWSRequest("PUT", bucket.proxy.url + sent.path, {n: sent.headers[n] for n in names.split(";")})
+    again.context["timestamp"] = sent.headers["x-amz-date"]
+    keys = Credentials(os.environ["AWS_ACCESS_KEY_ID"], os.environ["AWS_SECRET_ACCESS_KEY"])
+    signer = S3SigV4Auth(keys, "s3", region)
+    assert signature == signer.signature(signer.string_to_sign(again, signer.canonical_request(again)), again)
+    assert "amz-sdk-request" not in sent.headers
 
 
 @on("gcs_stand_in")
@@ -127,20 +150,51 @@ def test_a_google_token_is_sent_and_renewed_when_it_is_turned_down(bucket, monke
 
 @on("moto", "gcs_stand_in")
 def test_a_certificate_is_checked_against_the_sdks_bundle(bucket, tmp_path):
-    key_file, certificate = write_certificate(tmp_path)
+    with secure_proxy(bucket, tmp_path).running():
+        with pytest.raises(Stop, match="SSLError"):
+            bucket.prepared()
+        os.environ["REQUESTS_CA_BUNDLE"] = str(tmp_path / "certificate.pem")
+        assert isinstance(publish(bucket.prepared(), upload("a.pdf"))[0], Published)
+
+
+class Tunnel(loopback.Handler):
+    def do_CONNECT(self):
+        self.server.asked.append((self.path, self.headers["Proxy-Authorization"]))
+        with socket.create_connection(self.server.far_end) as far:
+            self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            other = {far: self.connection, self.connection: far}
+            while data := (ready := select.select(list(other), [], [])[0][0]).recv(1 << 16):
+                other[ready].sendall(data)
+        self.close_connection = True
+
+
+@on("moto", "gcs_stand_in")
+def test_each_new_connection_goes_through_the_environments_tunnel(bucket, tmp_path):
+    proxy, tunnel = secure_proxy(bucket, tmp_path), loopback.Server(Tunnel)
+    tunnel.far_end, tunnel.asked = proxy.server_address, []
+    with proxy.running(), tunnel.running():
+        os.environ.update(
+            https_proxy=tunnel.url.replace("//", "//a:b@"),
+            REQUESTS_CA_BUNDLE=str(tmp_path / "certificate.pem"),
+        )
+        store = bucket.prepared()
+        before, proxy.rule = len(tunnel.asked), in_turn(RESET)
+        assert isinstance(publish(store, upload("a.pdf"))[0], Published)
+    assert tunnel.asked[before:] == [(f"127.0.0.1:{proxy.server_port}", "Basic YTpi")]
+
+
+def secure_proxy(bucket, folder):
+    """It becomes the endpoint, with a certificate that nothing trusts yet."""
+    key_file, certificate = write_certificate(folder)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, key_file)
     proxy = Proxy(bucket.server_url)
     proxy.socket = context.wrap_socket(proxy.socket, server_side=True)
-    with proxy.running():
-        address = proxy.url.replace("http:", "https:")
-        os.environ.update(AWS_ENDPOINT_URL=address, STORAGE_EMULATOR_HOST=address)
-        for name in ("AWS_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
-            os.environ.pop(name, None)
-        with pytest.raises(Stop, match="SSLError"):
-            bucket.prepared()
-        os.environ["REQUESTS_CA_BUNDLE"] = str(certificate)
-        assert isinstance(publish(bucket.prepared(), upload("a.pdf"))[0], Published)
+    address = proxy.url.replace("http:", "https:")
+    os.environ.update(AWS_ENDPOINT_URL=address, STORAGE_EMULATOR_HOST=address)
+    for name in ("AWS_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
+        os.environ.pop(name, None)
+    return proxy
 
 
 def write_certificate(folder):

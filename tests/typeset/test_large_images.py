@@ -22,8 +22,10 @@ def picture(kind):
         )
     noise = random.Random(1).randbytes(4 * SIZE[0] * SIZE[1])
     photo = Image.frombytes("RGBA", SIZE, noise).filter(ImageFilter.BoxBlur(1))
-    if kind == "opaque":
+    if kind in ("opaque", "with a hole"):
         photo.putalpha(255)
+    if kind == "with a hole":
+        photo.paste((0, 0, 0, 0), (100, 100, 300, 300))
     return photo
 
 
@@ -36,7 +38,7 @@ def printed(png):
     return pdf_of(f'<img src="data:image/png;base64,{base64.b64encode(png).decode()}">')
 
 
-@pytest.mark.parametrize("kind", ["photo", "flat", "opaque"])
+@pytest.mark.parametrize("kind", ["photo", "flat", "opaque", "with a hole"])
 def test_every_pixel_is_kept(kind):
     image = picture(kind)
     with pikepdf.open(io.BytesIO(printed(png_of(image)))) as pdf:

@@ -9,7 +9,7 @@ import pytest
 from tests.command import WORKLOAD_TEMPLATES
 from tests.render.jobs import job, renderer
 from tests.typeset.documents import pdf_of
-from tests.typeset.reading import stray_share, word_differences
+from tests.typeset.reading import stray_share, text_of, word_differences
 
 TEXT = "Please pay within thirty days, and quote INV-2026-0042 as the well-known reference"
 
@@ -38,6 +38,37 @@ def test_lines_with_links_are_set_as_by_the_general_way(align):
     assert word_differences(short, general, tolerance_px=0.05) == []
     assert stray_share(short, general) == 0
     assert link_edges(short) == pytest.approx(link_edges(general), abs=0.05)
+
+
+def running_text(chance, count):
+    words = (*TEXT.split(), "AVAIL", "Wave,", "re\xadsend", "1\xa0km", "Plzeň", "<br>", "<i>in</i>side")
+    marked = ("{}",) * 12 + ("<b>{} </b>", "<small> {}</small>", "<nobr>{} too</nobr>")
+    return " ".join(chance.choice(marked).format(chance.choice(words)) for _ in range(count))
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        "line-height:1.4",
+        "line-height:1.4;text-align:justify",
+        "line-height:20.3px;text-align:justify;text-decoration:underline;letter-spacing:-.02em",
+        "text-align:center",
+        "line-height:1.2;text-align:right;font-family:serif",
+    ],
+)
+def test_running_text_is_set_as_by_the_general_way(style):
+    chance = random.Random(style)
+    texts = [running_text(chance, 40) for _ in range(6)] + [" ".join(chance.choices(TEXT.split(), k=70))] * 4
+    paragraphs = "".join(f'<p style="width:{chance.randrange(120, 500)}px">{text}</p>' for text in texts)
+    html = f"<!doctype html><body style='{style}'>{paragraphs}"
+    short, general = pdf_of(html), pdf_of(html.replace("</p>", "<span></span></p>"))
+    assert word_differences(short, general, tolerance_px=0.05) == []
+
+
+def test_a_paragraph_that_is_wrapped_in_several_goes_keeps_each_word():
+    words = [f"word{number}" for number in range(2000)]
+    html = f"<!doctype html><p style='font-size:6px;line-height:1.2'>{' '.join(words)}</p>"
+    assert text_of(pdf_of(html)).split() == words
 
 
 @pytest.mark.parametrize("style", ["", "text-transform:capitalize", "display:list-item", "float:right"])

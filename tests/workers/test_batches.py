@@ -87,10 +87,43 @@ def test_a_job_that_spoils_its_batch_is_rendered_alone(with_fault, fault):
 
 
 @pytest.mark.long
-def test_a_pause_as_long_as_a_garbage_collection_costs_no_worker(with_fault):
+def test_a_pause_of_seconds_costs_no_worker(with_fault):
     note_process = 'open(f"process-{os.getpid()}", "w").close(); time.sleep(2.5 * (size[0] > 1))'
     assert with_fault(note_process, workers=1) == ({}, [True, False])
     assert len(list(Path().glob("process-*"))) == 1
+
+
+# Each job leaves a cycle of many objects, and each collection outlasts the time that a job may take.
+LITTER = """
+import gc, sys, time
+if "nextpdf_cli.workers.worker" in sys.orig_argv:
+    from nextpdf_cli.typeset import typesetter
+
+    check = typesetter.check
+
+    def littering(*given):
+        cycle = [float(number) for number in range(3000)]
+        cycle.append(cycle)
+        time.sleep(0.005)
+        check(*given)
+
+    def note(phase, found):
+        if phase == "stop" and found["generation"] == 2:
+            with open("collected", "a") as notes:
+                print(found["collected"], file=notes)
+            time.sleep(2.5)
+
+    typesetter.check = littering
+    gc.callbacks.append(note)
+"""
+
+
+@pytest.mark.long
+def test_garbage_is_collected_as_it_grows_and_no_job_pays(nextpdf):
+    nextpdf.patch_python(LITTER)
+    summary = nextpdf.run(jobs(250), "--workers", 1, "--job-timeout", 2)
+    assert (summary["commit_receipts"], summary["render_retries"]) == (250, 0)
+    assert sum(map(int, (nextpdf.folder / "collected").read_text().split())) > 100
 
 
 @pytest.mark.long
