@@ -103,7 +103,7 @@ class Typesetter:
         self._rasters: Recent[str, Picture] = Recent(256, 32 << 20, lambda picture: picture.size_bytes)
         self.fonts = Fonts(library)
         self.stylist = Stylist(self.fonts)
-        self.selector = LexborCSSSelector()
+        self.selector = LexborCSSSelector()  # type: ignore[no-untyped-call]
         self.svgs = Svgs(self.stylist)
         self._embeddings: Embeddings = Recent(256, 8 << 20, lambda font: len(font.program))
         self._watermarks: Recent[str, Watermark] = Recent(4)

@@ -118,3 +118,20 @@ def test_figures_are_the_same_however_many_came_before(font):
     seasoned = fresh()
     seasoned(figures(1, 100))
     assert seasoned(figures(2, 4)) == fresh()(figures(2, 4))
+
+
+def test_justified_lines_are_the_same_whichever_words_were_measured_before():
+    chance = random.Random(1)
+    words = [*TEXT.split()[:7], "a", "I", "To", "(net)", "“paid”", "info@example.com", "(gross)", "(VAT)"]
+    styles = ["font-family:serif", "font-family:serif;font-size:20px", "font-size:10pt", "font-size:15px"]
+    paragraphs = "".join(
+        f'<p style="{chance.choice(styles)};text-align:justify;width:{chance.randrange(1500, 4000) / 10}px">'
+        + " ".join(chance.choices(words, k=80))
+        for _ in range(400)
+    )
+    rows = "".join(f"<tr><td>{word} a" for word in words)
+    seasoned = fresh()
+    seasoned(
+        "<!doctype html>" + "".join(f'<table style="{style};width:10px">{rows}</table>' for style in styles)
+    )
+    assert seasoned(f"<!doctype html>{paragraphs}") == fresh()(f"<!doctype html>{paragraphs}")

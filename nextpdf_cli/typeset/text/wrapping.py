@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from .breaks import is_one_piece
 from .shaper import Shaped, Shaper, gap_code
 
 # About a page. More would be wasted on a block that turns out not to fit.
@@ -32,7 +33,8 @@ def wrap(shaper: Shaper, text: str, start: int, first_room_em: float, room_em: f
     for word in words:
         x += word.advance
         if x > room and x - word.trail - space > room and word.text:
-            if word.longest != word.width:
+            # Not by `word.longest`, which an earlier document may or may not have worked out.
+            if not is_one_piece(word.text):
                 return Wrapped(full)
             if codes:
                 after = first + len(codes)
