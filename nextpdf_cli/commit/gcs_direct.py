@@ -40,6 +40,8 @@ class DirectUploads:
 
     def put(self, resource: Mapping[str, Any], data: bytes, query: Mapping[str, object]) -> bool:
         """Raises as the client would. False if it is the client that must do this one."""
+        if not self._sender.understands:
+            return False
         mark = os.urandom(16).hex().encode()
         head = _PARTS % (mark, orjson.dumps(resource), mark, resource["contentType"].encode())
         headers = {

@@ -56,7 +56,7 @@ class DirectUploads:
 
     def put(self, key: str, data: bytes, sha256: str, headers: Mapping[str, str]) -> bool:
         """Raises as the client would. False if it is the client that must do this one."""
-        if not (way := self._way):
+        if not ((way := self._way) and way.sender.understands):
             return False
         path = way.route.path + _quoted(key)
         signed = _signed(way.route, self._credentials.get_frozen_credentials(), path, headers, sha256)
@@ -76,6 +76,8 @@ class DirectUploads:
 
     def _learn(self, http_response: Any, context: dict[str, Any], **_: object) -> None:
         """Only from an answer that shows the route to be right."""
+        if self._way and not self._way.sender.understands:
+            return
         if http_response.status_code in (HTTPStatus.OK, HTTPStatus.PRECONDITION_FAILED):
             route = context.get("nextpdf_route")
             self._way = route and _Way(route, Sender(http_response.raw._pool, http_response.url))

@@ -18,7 +18,6 @@ from nextpdf_cli.commit import bucket
 
 _PIECE_BYTES = 16 << 10
 _MAX_ANSWER_BYTES = 1 << 20
-_GARBLED = (httptools.HttpParserError, httptools.HttpParserUpgrade)
 
 
 class Answer:
@@ -78,6 +77,8 @@ class Sender:
         """`pool` is the one of urllib3's that the SDK has for that address."""
         parts = urlsplit(address)
         self._pool = pool
+        # False once llhttp has turned an answer down. An SDK is more lenient, and should go on instead.
+        self.understands = True
         self._is_tunnelled = connection_requires_http_tunnel(pool.proxy, pool.proxy_config, parts.scheme)
         is_forwarded = pool.proxy is not None and not self._is_tunnelled
         self._start = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}" if is_forwarded else ""
@@ -105,7 +106,10 @@ class Sender:
             raise exceptions.SSLError from error
         except TimeoutError as error:
             raise exceptions.TimeoutError from error
-        except (OSError, ValueError, http.client.HTTPException, *_GARBLED) as error:
+        except (httptools.HttpParserError, httptools.HttpParserUpgrade) as error:
+            self.understands = False
+            raise exceptions.ProtocolError from error
+        except (OSError, ValueError, http.client.HTTPException) as error:
             raise exceptions.ProtocolError from error
         finally:
             if not is_reusable:

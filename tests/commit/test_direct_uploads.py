@@ -131,6 +131,21 @@ def test_s3_goes_through_the_environments_proxy(bucket):
     assert bucket.proxy.writes_by_key()[places.PREFIX + "a.pdf"] == 1
 
 
+@on("moto", "gcs_stand_in")
+def test_answers_that_only_the_sdk_understands_are_left_to_it(bucket, monkeypatch):
+    def with_a_folded_header(handler):
+        handler.flush_headers()
+        handler.wfile.write(b"X-Note: one\r\n two\r\n\r\n")
+
+    store = bucket.prepared()
+    monkeypatch.setattr(bucket.proxy.RequestHandlerClass, "end_headers", with_a_folded_header)
+    assert publish(store, upload("a.pdf")) == [Published(sha256=upload("a.pdf").sha256, reused=False)]
+    bucket.proxy.requests.clear()
+    publish(store, upload("b.pdf"))
+    publish(store, upload("c.pdf"))
+    assert [request.status for request in bucket.proxy.requests] == [200, 200]
+
+
 class Tokens(google.auth.credentials.Credentials):
     def refresh(self, request):
         self.token = f"{self.token or 'token'}+"
