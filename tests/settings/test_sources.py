@@ -91,7 +91,7 @@ def test_a_variable_for_an_option_that_is_only_a_flag_is_refused(nextpdf):
 
 @pytest.mark.long
 def test_skipped_jobs_go_in_larger_groups_unless_the_interval_is_given(nextpdf):
-    run = ("run", nextpdf.spool(jobs(1500)), "--target", "out", "--workers", 2)
-    assert nextpdf.json(*run)["checkpoint_saves"] >= 15
-    assert 3 <= nextpdf.json(*run)["checkpoint_saves"] < 15
-    assert nextpdf.json(*run, "--checkpoint-interval", 100)["checkpoint_saves"] >= 15
+    run = ("run", nextpdf.spool(jobs(2400)), "--target", "out", "--workers", 2)
+    assert nextpdf.json(*run)["checkpoint_saves"] >= 6
+    assert 2 <= nextpdf.json(*run)["checkpoint_saves"] < 6
+    assert nextpdf.json(*run, "--checkpoint-interval", 100)["checkpoint_saves"] >= 24
