@@ -19,6 +19,7 @@ _NOT_COUNTED = frozenset((
 # Counting tags only estimates the depth, so it refuses only what lies far beyond the limit.
 _MAX_OPEN_TAGS = 2000
 _TAGS_PARSED_QUICKLY = 20_000
+_COUNTED_CHARS = 4096
 
 
 def check_html_size(chars: int) -> None:
@@ -29,8 +30,17 @@ def check_html_size(chars: int) -> None:
 def check_html(html: str) -> None:
     """Refuses HTML that is too long, or nested so deeply that parsing it would take quadratic time."""
     check_html_size(len(html))
-    if len(html) > 3 * _TAGS_PARSED_QUICKLY and html.count("<") > _TAGS_PARSED_QUICKLY:
+    if len(html) > 3 * _TAGS_PARSED_QUICKLY and _angle_count(html) > _TAGS_PARSED_QUICKLY:
         check_open_tags(html)
+
+
+def _angle_count(html: str) -> int:
+    """Searching is many times quicker than counting, so it passes over a stylesheet or an inline picture."""
+    count = end = 0
+    while (start := html.find("<", end)) >= 0:
+        end = start + _COUNTED_CHARS
+        count += html.count("<", start, end)
+    return count
 
 
 def check_open_tags(html: str) -> None:

@@ -111,8 +111,8 @@ class Cascade:
     def __init__(self, styles: Styles, sheets: Sequence[Sheet], top: Top, base: str) -> None:
         self._styles, self._sheets, self.surroundings = styles, sheets, top.surroundings
         self.quirks = styles.quirks
-        self._origin = Origin("", base, styles.quirks)
         self._states: dict[tuple[object, ...], State] = {}
+        self._base = base
         self.top = State(top.style, styles.matcher.top)
         self._typed = frozenset[str]().union(*(sheet.typed_attributes for sheet in sheets))
         self._varied = {
@@ -156,7 +156,7 @@ class Cascade:
         state = self._states.get(key)
         if state is None:
             varied = [(place, block) for place, block in self._varied.items() if place in match.hits.places]
-            shared = (key, self._origin, *varied)
+            shared = (key, self._base, *varied)
             first = self._styles.beginnings.get(shared)
             if first is None:
                 first = self._styles.beginnings[shared] = self._beginning(parent, match, hinted, own, in_svg)
@@ -172,12 +172,12 @@ class Cascade:
         """`hinted` is the CSS that the element's attributes stand for, and `own` its `style`."""
         blocks = self._ranked(match.hits.own, parent.style)
         if hinted:
-            origin = Origin("", self._origin.base, is_svg=in_svg)
+            origin = Origin("", self._base, is_svg=in_svg)
             at = sum(one.layer == _BROWSER for one in blocks)
             blocks.insert(at, Ranked(_HINTS, self._styles.block(hinted, origin)))
         if own:
             # Chromium reads the `style` of an SVG element in quirks mode, so `font-size:12` counts.
-            origin = Origin("", self._origin.base, quirks=True) if in_svg else self._origin
+            origin = Origin("", self._base, quirks=in_svg or self.quirks)
             blocks.append(Ranked(_STYLE_ATTRIBUTE, self._styles.block(own, origin)))
         style = self._styles.style(parent.style, tuple(blocks), self.surroundings, parent is self.top)
         state = State(style, match.progress)

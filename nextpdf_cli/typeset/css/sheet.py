@@ -149,7 +149,7 @@ class Sheet:
 
         That is so where a job's colour is printed into a large stylesheet.
         """
-        if text == self.text:
+        if not self._usual_start and text == self.text:
             return self
         at = other_at = len(self._usual_start) if text.startswith(self._usual_start) else 0
         blocks, typed = list(self.blocks), self.typed_attributes
@@ -157,6 +157,8 @@ class Sheet:
         for _ in range(256):
             same = _same_length(self.text, at, text, other_at)
             if at + same == len(self.text) and other_at + same == len(text):
+                if not varied:
+                    return self
                 if len(self._usual_start) != self.starts[varied[0]]:
                     self._usual_start = self.text[: self.starts[varied[0]]]
                 return Sheet(self.text, self.origin, self.outline, blocks, [], typed, tuple(varied))

@@ -163,7 +163,7 @@ class Stylist:
             return
         origin = Origin("", facts.base, facts.quirks)
         if element.tag == "style":
-            self._add_sheet(self._sheet_of(element.text(), origin), (), folder, found, ())
+            self._add_sheet(self._sheet_of(_text_in(element), origin), (), folder, found, ())
             return
         relations = (attributes.get("rel") or "").lower().split()
         address = (attributes.get("href") or "").strip()
@@ -232,6 +232,12 @@ class Stylist:
         """Styles go by their blocks, so a tenant's font is kept beside a colour that is new in each job."""
         key = (text, origin, line)
         return self._varied.get(key) or self._varied.put(key, Block(*key))
+
+
+def _text_in(element: LexborNode) -> str:
+    """`element.text()` takes more than twice as long over a large sheet."""
+    only = element.first_child
+    return (only.text_content or "") if only and only.tag == "-text" and not only.next else element.text()
 
 
 def _at_rules(found: list[_Found], name: str) -> list[tuple[str, Block]]:
