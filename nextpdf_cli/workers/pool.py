@@ -29,6 +29,8 @@ _MAX_FAILED_STARTS = 5
 _AHEAD_S = 0.55
 _MAX_AHEAD = 256
 _MAX_NAP_S = 0.1
+# Each time that it wakes, the parent looks at every worker. So with more of them it wakes less often.
+_NAP_PER_WORKER_S = 0.0004
 # Documents that are not held in shared memory soon fill a socket.
 _MAX_NAP_FOR_BYTES_S = 0.012
 # Tasks that wait this long behind a slow one go to an idle worker instead.
@@ -44,6 +46,7 @@ class Worker(Child):
         super().__init__(module)
         self.channel.socket.setblocking(False)
         self.channel.send(setup)
+        self.descriptor = self.channel.socket.fileno()
         self.results = ResultReceiver()
         self.ready = False
         self.since = time.monotonic()
@@ -91,13 +94,16 @@ class Pool:
             self._add_worker()
         self._recall_for_idle_workers()
         self._hand_out()
-        readable = self._wait(timeout_s)
+        soonest = min(map(self._deadline, self._workers), default=math.inf)
+        readable = self._wait(timeout_s, soonest)
         results: list[Result] = []
+        may_be_late = time.monotonic() > soonest
         for worker in list(self._workers):
-            worker.channel.flush()
-            if worker.channel.socket.fileno() in readable:
+            if worker.channel.has_unsent:
+                worker.channel.flush()
+            if worker.descriptor in readable:
                 results += self._hear(worker)
-            elif time.monotonic() > self._deadline(worker):
+            elif may_be_late and time.monotonic() > self._deadline(worker):
                 results += self._time_out(worker)
         self.unanswered -= len(results)
         return results
@@ -175,13 +181,17 @@ class Pool:
         """How long results may gather without any worker running dry."""
         if time.monotonic() - self._asked_at_s < _AWAKE_AFTER_QUESTION_S:
             return 0
-        if any(not worker.ready or worker.channel.has_unsent for worker in self._workers):
+        if any(worker.channel.has_unsent for worker in self._workers):
             return 0
+        shortest_s = min(_NAP_PER_WORKER_S * len(self._workers), self._task_s)
+        if not all(worker.ready for worker in self._workers):
+            return shortest_s
         least_queued = min((len(worker.tasks) for worker in self._workers if worker.tasks), default=0)
         in_sockets = any(worker.results.file is None for worker in self._workers)
-        return min(_MAX_NAP_FOR_BYTES_S if in_sockets else _MAX_NAP_S, (least_queued - 1) * self._task_s / 3)
+        nap_s = max(shortest_s, (least_queued - 1) * self._task_s / 3)
+        return min(_MAX_NAP_FOR_BYTES_S if in_sockets else _MAX_NAP_S, nap_s)
 
-    def _wait(self, timeout_s: float) -> set[int]:
+    def _wait(self, timeout_s: float, deadline: float) -> set[int]:
         poll = select.poll()
         poll.register(self._wakes, select.POLLIN)
         if (nap_s := min(timeout_s, self._nap_s())) >= 0.001:
@@ -191,9 +201,8 @@ class Pool:
             timeout_s = min(timeout_s, _RECALL_AFTER_S)
         for worker in self._workers:
             writing = select.POLLOUT if worker.channel.has_unsent else 0
-            poll.register(worker.channel.socket, select.POLLIN | writing)
-        soonest = min(map(self._deadline, self._workers), default=math.inf)
-        events = poll.poll(max(0, min(timeout_s, soonest - time.monotonic())) * 1000)
+            poll.register(worker.descriptor, select.POLLIN | writing)
+        events = poll.poll(max(0, min(timeout_s, deadline - time.monotonic())) * 1000)
         readable = {descriptor for descriptor, event in events if event != select.POLLOUT}
         if self._wakes.fileno() in readable:
             self._wakes.recv(4096)
