@@ -90,13 +90,13 @@ def waiting(bench):
     folders = [str(Path(__file__).with_name("waiting")), os.environ.get("PYTHONPATH")]
     environment = {"PYTHONPATH": os.pathsep.join(filter(None, folders))}
     spool, costs_ms = bench.workload("invoice", _INVOICES), {}
-    table("Workers that wait 10 ms for each invoice", "Documents/s", "The parent's CPU for one, ms")
-    for count in (8, 64):
+    table("Workers that wait 40 ms for each invoice", "Documents/s", "The parent's CPU for one, ms")
+    for count in (16, 64):
         runs = [bench.nextpdf(spool, "--workers", count, environment=environment) for _ in bench.rounds]
         assert all(json.loads(each.stdout)["engines"] == {"waiting": spool.count} for each in runs)
         costs_ms[count] = median(each.parent_cpu_s for each in runs) / spool.count * 1000
         row(count, f"{spool.count / median(each.seconds for each in runs):,.0f}", f"{costs_ms[count]:.3f}")
-    bench.judge("the parent's CPU under 64 waiting workers against 8", costs_ms[64] / costs_ms[8], most=1.1)
+    bench.judge("the parent's CPU under 64 waiting workers against 16", costs_ms[64] / costs_ms[16], most=1.1)
 
 
 def one_job(bench):

@@ -10,7 +10,8 @@ if "nextpdf_cli.workers.worker" in sys.orig_argv:
     from nextpdf_cli.render import Renderer
 
     def wait(_renderer, manifest):
-        time.sleep(0.010)
+        # With a shorter wait, 64 workers would fill two cores, and their jobs would take longer than 16's.
+        time.sleep(0.040)
         yield
         # As large as an invoice.
         data = str(manifest.job_id).encode().ljust(36_000)
