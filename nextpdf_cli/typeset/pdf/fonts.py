@@ -67,7 +67,7 @@ class Fonts(dict[Shaper, str]):
 
     def __init__(self, embeddings: Embeddings) -> None:
         self._embeddings = embeddings
-        self._stocks: dict[tuple[Cluster, ...], tuple[str, Shaper]] = {}
+        self._stocks: dict[Embedding, str] = {}
         self._subsets: list[_Subset] = []
         self._open: dict[Typeface, _Subset] = {}
         self._codes: dict[Cluster, _Code] = {}
@@ -75,8 +75,8 @@ class Fonts(dict[Shaper, str]):
         self.has_colour = False
 
     def __missing__(self, shaper: Shaper) -> str:
-        self[shaper], _ = self._stocks.setdefault(shaper.stock, (f"/F{len(self._stocks)}", shaper))
-        return self[shaper]
+        name = self[shaper] = self._stocks.setdefault(self._stock_embedding(shaper), f"/F{len(self._stocks)}")
+        return name
 
     def operators(self, shaper: Shaper, text: str, size: float, space_em: float) -> str:
         """For text that needs more than the stock. They leave some font selected."""
@@ -107,15 +107,15 @@ class Fonts(dict[Shaper, str]):
             subset = self._open[cluster.typeface] = _Subset(f"/E{len(self._subsets)}", cluster.typeface)
             self._subsets.append(subset)
             self.has_colour |= cluster.typeface.face.program.has_colour
-        while not ESCAPED_BYTES.isdisjoint(len(subset.clusters).to_bytes(2)):
+        while not ESCAPED_BYTES.isdisjoint(operand := len(subset.clusters).to_bytes(2)):
             subset.clusters.append(None)
-        code = self._codes[cluster] = _Code(subset.name, len(subset.clusters).to_bytes(2).decode("latin-1"))
+        code = self._codes[cluster] = _Code(subset.name, operand.decode("latin-1"))
         subset.clusters.append(cluster)
         return code
 
     def write(self, file: PdfFile) -> str:
         """Gives the entries of the dictionary of fonts."""
-        embeddings = {name: self._stock_embedding(shaper) for name, shaper in self._stocks.values()}
+        embeddings = {name: embedding for embedding, name in self._stocks.items()}
         for subset in self._subsets:
             embeddings[subset.name] = self._embedding(subset.typeface, subset.clusters, is_stock=False)
         return "".join([f"{name} {_add(file, embedding)}" for name, embedding in embeddings.items()])
