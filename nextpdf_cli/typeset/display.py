@@ -100,6 +100,9 @@ class Shape:
     fill: Paint | None = None
     stroke: Stroke | None = None
     even_odd: bool = False
+    # The path is moved by this, so that one path serves for every bullet.
+    x: float = 0.0
+    y: float = 0.0
 
 
 @dataclass(slots=True, eq=False)

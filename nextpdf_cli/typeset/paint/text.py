@@ -45,11 +45,12 @@ def draw_bullet(bullet: BulletShape, x: float, y: float) -> Item:
     left, top = (x + bullet.x + 1.5) // 1, (y + bullet.y + 0.5) // 1 - above + 3 * (above - reach) // 2
     if bullet.shape == "square":
         return Fill(left, top, size, size, color)
-    path = _circle(left, top, size)
-    return Shape(path, color) if bullet.shape == "disc" else Shape(path, None, Stroke(color, 1.0))
+    if bullet.shape == "disc":
+        return Shape(_circle(size), color, None, False, left, top)
+    return Shape(_circle(size), None, Stroke(color, 1.0), False, left, top)
 
 
-# Bullets lie on whole pixels at a few indents, so the same ones recur, and curves are slow to write.
-@lru_cache(maxsize=2048)
-def _circle(left: float, top: float, size: float) -> Path:
-    return Path().ellipse(Rect(left, top, left + size, top + size))
+# Curves are slow to write, and to compress unless they repeat.
+@lru_cache(maxsize=64)
+def _circle(size: float) -> Path:
+    return Path().ellipse(Rect(0.0, 0.0, size, size))

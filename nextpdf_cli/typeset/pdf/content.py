@@ -22,7 +22,7 @@ from ..display import (
     Tiling,
 )
 from ..faults import Refused
-from ..geometry import IDENTITY, Color, Matrix, Path, Rect
+from ..geometry import IDENTITY, Color, Matrix, Rect
 from ..text.colour import colour_glyph
 from ..text.font import Font
 from ..text.shaper import NOT_IN_STOCK
@@ -187,7 +187,8 @@ class Stream:
     def _select(self, font: Font) -> None:
         before, self._font = self._font, font
         if before is None or before.shaper is not font.shaper or before.size != font.size:
-            self._parts.append(f"{self._fonts[font.shaper]} {length(font.size)} Tf ")
+            size = known_length(font.size) or length(font.size)
+            self._parts.append(f"{self._fonts[font.shaper]} {size} Tf ")
 
     def _text_beyond_stock(self, text: Text) -> None:
         font = text.font
@@ -280,11 +281,11 @@ class Stream:
         if not shape.path.verbs:
             return
         if shape.fill is not None:
-            self._paint_path(shape.path, shape.fill, "f*\n" if shape.even_odd else "f\n")
+            self._paint_path(shape, shape.fill, "f*\n" if shape.even_odd else "f\n")
         if shape.stroke:
-            self._paint_path(shape.path, shape.stroke.color, "S\n", shape.stroke)
+            self._paint_path(shape, shape.stroke.color, "S\n", shape.stroke)
 
-    def _paint_path(self, path: Path, paint: Paint, operator: str, stroke: Stroke | None = None) -> None:
+    def _paint_path(self, shape: Shape, paint: Paint, operator: str, stroke: Stroke | None = None) -> None:
         if isinstance(paint, Color) and not paint.alpha:
             return
         # 11.6.5.2: a shading has no opacity of its own, so that comes from a soft mask.
@@ -298,7 +299,11 @@ class Stream:
             self._color = None
         elif paint is not self._color:
             self._fill_with(paint)
-        self._parts += (path_operators(path), operator)
+        path = path_operators(shape.path)
+        if shape.x or shape.y:
+            self._parts.append(f"q 1 0 0 1 {length(shape.x)} {length(shape.y)} cm {path}{operator}Q\n")
+        else:
+            self._parts += (path, operator)
         if is_faded:
             self._restore()
 

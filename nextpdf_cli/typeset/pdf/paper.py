@@ -86,7 +86,7 @@ def _bounds(item: Item) -> Rect | None:
     if isinstance(item, Text):
         return Rect(item.x, item.y - item.font.size / 2, item.x + item.width, item.y)
     if isinstance(item, Shape) and item.fill and not item.even_odd:
-        return item.path.bounds()
+        return item.path.bounds().moved(item.x, item.y)
     return item.rect if isinstance(item, Image) else None
 
 
