@@ -5,8 +5,9 @@ page's top left corner, unless a group's transform says otherwise.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+from msgspec import Struct, field
 
 from .geometry import IDENTITY, Color, Matrix, Path, Point, Rect
 from .images import Raster
@@ -14,8 +15,7 @@ from .text.font import Font
 from .text.shaper import Shaped
 
 
-@dataclass(slots=True, eq=False)
-class Tag:
+class Tag(Struct, eq=False):
     """An element of the document's structure, which a screen reader follows (ISO 32000-1, 14.8.4)."""
 
     role: str
@@ -33,8 +33,7 @@ class Tag:
         return slot
 
 
-@dataclass(slots=True, eq=False)
-class Content:
+class Content(Struct, eq=False):
     """A place in the reading order. What an item shows without one is an artifact."""
 
     role: str
@@ -45,8 +44,7 @@ class Stop(NamedTuple):
     color: Color
 
 
-@dataclass(frozen=True, slots=True)
-class Gradient:
+class Gradient(Struct, frozen=True):
     """Along the line from `start` to `end`; or, with `radii`, between two circles about them.
 
     Offsets rise from 0 to 1. Beyond them the end colours go on.
@@ -59,8 +57,7 @@ class Gradient:
     matrix: Matrix = IDENTITY
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Tiling:
+class Tiling(Struct, frozen=True, eq=False):
     """What `items` draw within `cell`, repeated at each `step`."""
 
     items: "list[Item]"
@@ -72,8 +69,7 @@ class Tiling:
 Paint = Color | Gradient | Tiling
 
 
-@dataclass(frozen=True, slots=True)
-class Stroke:
+class Stroke(Struct, frozen=True):
     color: Paint
     width: float
     cap: str = "butt"
@@ -83,8 +79,7 @@ class Stroke:
     dash_offset: float = 0.0
 
 
-@dataclass(slots=True, eq=False)
-class Fill:
+class Fill(Struct, eq=False):
     """A rectangle of one colour, which is most of what a business document draws."""
 
     x: float
@@ -94,8 +89,7 @@ class Fill:
     color: Color
 
 
-@dataclass(slots=True, eq=False)
-class Shape:
+class Shape(Struct, eq=False):
     path: Path
     fill: Paint | None = None
     stroke: Stroke | None = None
@@ -105,8 +99,7 @@ class Shape:
     y: float = 0.0
 
 
-@dataclass(slots=True, eq=False)
-class Text:
+class Text(Struct, eq=False):
     """A run of glyphs, from the left end of its baseline."""
 
     x: float
@@ -124,8 +117,7 @@ class Text:
         return self.shaped.width * self.font.size + (self.space and self.space * self.shaped.text.count(" "))
 
 
-@dataclass(frozen=True, slots=True)
-class Column:
+class Column(Struct, frozen=True):
     """How a `TextRow` sets one of its texts."""
 
     # How far left of its x a text begins, for each em of its width. 0 aligns it left.
@@ -135,8 +127,7 @@ class Column:
     color: Color
 
 
-@dataclass(slots=True, eq=False)
-class TextRow:
+class TextRow(Struct, eq=False):
     """A table row of one-line texts. Rows that look alike share their columns."""
 
     x: float
@@ -165,8 +156,7 @@ class TextRow:
         ]
 
 
-@dataclass(slots=True, eq=False)
-class TextLines:
+class TextLines(Struct, eq=False):
     """Lines of running text, one below the other."""
 
     x: float
@@ -194,8 +184,7 @@ class TextLines:
         ]
 
 
-@dataclass(slots=True, eq=False)
-class Image:
+class Image(Struct, eq=False):
     raster: Raster
     rect: Rect
 
@@ -205,8 +194,7 @@ class Mask(NamedTuple):
     by_luminance: bool = True
 
 
-@dataclass(slots=True, eq=False)
-class Group:
+class Group(Struct, eq=False):
     """The transform acts first, so the clip and the mask are in the items' own space."""
 
     items: "list[Item]"
@@ -242,8 +230,7 @@ MeaningKind = Literal[
 ]
 
 
-@dataclass(slots=True, eq=False)
-class Meaning:
+class Meaning(Struct, eq=False):
     """What a group is, so that the checks can tell an accident from the author's wish."""
 
     kind: MeaningKind
@@ -252,8 +239,7 @@ class Meaning:
     name: str = ""
 
 
-@dataclass(slots=True, eq=False)
-class Link:
+class Link(Struct, eq=False):
     rect: Rect
     # An address, or `#` and an anchor's name.
     target: str
@@ -261,8 +247,7 @@ class Link:
     description: str = ""
 
 
-@dataclass(slots=True, eq=False)
-class Anchor:
+class Anchor(Struct, eq=False):
     at: Point
     name: str = ""
     # For a bookmark.
@@ -274,7 +259,6 @@ class Anchor:
 Item = Fill | Shape | Text | TextRow | TextLines | Image | Group | Link | Anchor
 
 
-@dataclass(slots=True)
-class Page:
+class Page(Struct):
     size: Point
     items: list[Item]

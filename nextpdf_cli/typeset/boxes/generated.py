@@ -1,9 +1,9 @@
 """Counters, quotes and the text of `content` (CSS Lists 3, 4; CSS Content 3, 2)."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from urllib.parse import unquote
 
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from ..css.style import Style
@@ -19,8 +19,7 @@ _QUOTES = {
 }  # fmt: skip
 
 
-@dataclass(slots=True)
-class _Counter:
+class _Counter(Struct):
     value: int
     # It lasts until the walk is back above this depth.
     depth: int

@@ -1,14 +1,13 @@
 """What a document's boxes hold, as flat lists."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ..css.values.boxes import Running
 from .model import Atomic, Box, Floated, Outside, Paragraph
 from .tables import Row, Table
 
 
-@dataclass(slots=True)
-class Inventory:
+class Inventory(Struct):
     paragraphs: list[Paragraph]
     # Each comes before those within it.
     tables: list[Table]

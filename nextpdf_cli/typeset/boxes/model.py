@@ -1,14 +1,14 @@
 """Boxes, and the items of a paragraph."""
 
-from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from typing import NamedTuple
 
+from msgspec import Struct, field
 from selectolax.lexbor import LexborNode
 
 from ..css.style import Style
 from ..display import Content, Tag
-from ..geometry import Point, Sides
+from ..geometry import NO_SIDES, Point, Sides
 from ..picture import Picture
 from ..text.font import Font
 from .measures import Measure
@@ -41,8 +41,7 @@ class PageText(NamedTuple):
     counter_style: str
 
 
-@dataclass(slots=True, eq=False)
-class Marks:
+class Marks(Struct, eq=False):
     """What an element means, beyond what it shows."""
 
     anchor: str = ""
@@ -57,16 +56,14 @@ class Marks:
     link_tag: Tag | None = None
 
 
-@dataclass(slots=True)
-class Widths:
+class Widths(Struct):
     """Min-content and max-content (CSS Sizing 3, 2.1)."""
 
     least: float
     most: float
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Box:
+class Box(Struct, eq=False):
     style: Style
     # A block holds a paragraph or children, and never both.
     children: "list[Box]"
@@ -89,8 +86,8 @@ class Box:
     column_span: int = 1
     row_span: int = 1
     # Its style's, unless it is in a table whose borders collapse.
-    border: Sides = field(init=False)
-    insets: Sides | None = field(init=False)
+    border: Sides = NO_SIDES
+    insets: Sides | None = None
 
     # These are worked out by `summary.sum_up`, once its content is there.
 
@@ -128,8 +125,7 @@ class Box:
         return self.insets or self.border + self.style.padding(base)
 
 
-@dataclass(slots=True, eq=False)
-class Marker:
+class Marker(Struct, eq=False):
     """A list item's, where it hangs outside."""
 
     style: Style
@@ -223,8 +219,7 @@ class Bullet(Item):
         self.shape = shape
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Paragraph:
+class Paragraph(Struct, eq=False):
     style: Style
     items: list[Item]
     # It runs from the left, and has only texts with plain lines, <br>, and perhaps plain links.

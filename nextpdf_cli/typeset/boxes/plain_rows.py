@@ -5,9 +5,9 @@ are styled once, and no element of the row is visited.
 """
 
 import re
-from dataclasses import dataclass
 from operator import getitem
 
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from ..css.cascade import Siblings, State
@@ -25,8 +25,7 @@ _split = re.compile(r">([^<]*+)</t[dh]>").split
 _is_one_cell = re.compile(r"\s*(?:<tr(?: [^<>]*)?>\s*)?<t[dh](?: [^<>]*)?").fullmatch
 
 
-@dataclass(frozen=True, slots=True)
-class _Known:
+class _Known(Struct, frozen=True):
     """What rows with the same markup share."""
 
     pattern: Pattern

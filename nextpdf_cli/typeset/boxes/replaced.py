@@ -2,9 +2,9 @@
 
 import math
 import re
-from dataclasses import dataclass
 
 import tinycss2
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from ..css.cascade import Attributes
@@ -87,8 +87,7 @@ def _image(attributes: Attributes, resources: Resources) -> Picture:
     return resources.picture(Url(address, resources.base, density))
 
 
-@dataclass(frozen=True, slots=True)
-class ControlText:
+class ControlText(Struct, frozen=True):
     text: str
     is_placeholder: bool = False
     # Of the content box. A height of 0 leaves it to the text.
@@ -130,8 +129,7 @@ def _rounded(rect: Rect, radius: float) -> Path:
     return Path().box(rect, Radii(corner, corner, corner, corner))
 
 
-@dataclass(frozen=True, slots=True)
-class _Tick:
+class _Tick(Struct, frozen=True):
     """A checkbox or a radio button."""
 
     is_round: bool
@@ -157,8 +155,7 @@ class _Tick:
         return [Shape(outline, accent, Stroke(accent, 1)), Shape(tick, None, Stroke(WHITE, 0.16 * side))]
 
 
-@dataclass(frozen=True, slots=True)
-class _Bar:
+class _Bar(Struct, frozen=True):
     share: float
     color: Color
     natural: Natural

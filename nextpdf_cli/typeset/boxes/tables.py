@@ -1,10 +1,11 @@
 """A table's rows and cells on their grid, with the parts that were left out (CSS Tables 3, 2.2 and 3.3)."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import accumulate, compress, groupby
 from operator import attrgetter
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from ..css.compute import anonymous
 from ..css.hints import integer
@@ -24,8 +25,7 @@ _MAX_COLUMNS = 10_000
 _display = attrgetter("style.display")
 
 
-@dataclass(eq=False, slots=True)
-class Pattern:
+class Pattern(Struct, eq=False):
     """The cells of a plain row, which hold only text. Rows that are styled alike share one."""
 
     styles: tuple[Style, ...]
@@ -35,8 +35,7 @@ class Pattern:
     look: object = None
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Row(Box):
+class Row(Box, eq=False):
     # These are for a plain row, which has no children until its cells are asked for.
     pattern: Pattern | None = None
     texts: Sequence[Shaped] = ()
@@ -69,8 +68,7 @@ class Column(NamedTuple):
 _NO_COLUMN = Column()
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Table(Box):
+class Table(Box, eq=False):
     """`assemble` fills it in."""
 
     kind: Kind = TABLE

@@ -6,9 +6,10 @@ and all that follows moves down by what the break costs (CSS Break 3, 2.1; CSS F
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from operator import attrgetter
 from typing import Generic, TypeVar
+
+from msgspec import Struct
 
 from ..boxes.model import FORCED_BREAKS, Box
 from .floats import SLACK
@@ -29,8 +30,7 @@ from .model import (
 _reach = attrgetter("reach")
 
 
-@dataclass(slots=True)
-class Member:
+class Member(Struct):
     """A cell or an item."""
 
     # Its y is from its band's top.
@@ -45,8 +45,7 @@ class Member:
     stretches: bool = False
 
 
-@dataclass(slots=True, eq=False)
-class Band:
+class Band(Struct, eq=False):
     top: float
     height: float
     members: list[Member]
@@ -67,8 +66,7 @@ class Band:
 BandKind = TypeVar("BandKind", bound=Band, covariant=True)
 
 
-@dataclass(slots=True)
-class Placed(Generic[BandKind]):
+class Placed(Struct, Generic[BandKind]):
     """The part of a band that is on one page."""
 
     band: BandKind
@@ -81,8 +79,7 @@ class Placed(Generic[BandKind]):
     is_repeat: bool = False
 
 
-@dataclass(slots=True)
-class Taken:
+class Taken(Struct):
     """The bands on one page, and where to go on."""
 
     placed: list[Placed[Band]]
@@ -122,8 +119,7 @@ def link(bands: list[Band]) -> list[Band]:
     return bands
 
 
-@dataclass(slots=True)
-class Start:
+class Start(Struct):
     """Where the first band on a page goes."""
 
     y: float
@@ -152,8 +148,7 @@ def _fragments_of(band: Band) -> list[Fragment]:
     return [member.fragment for member in band.members]
 
 
-@dataclass(slots=True, eq=False)
-class _Open:
+class _Open(Struct, eq=False):
     """A member that was laid out for this page, and whose last band has not been passed."""
 
     band: int

@@ -1,7 +1,8 @@
 """Where a line ends (CSS Text 3, 5)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ..boxes.model import (
     Atomic,
@@ -23,8 +24,7 @@ from .model import Constraints, Context, Fragment, Place
 from .sizes import margins_of, used_width
 
 
-@dataclass(slots=True)
-class End:
+class End(Struct):
     """Of a line."""
 
     # Where the next line begins.

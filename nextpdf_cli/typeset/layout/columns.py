@@ -1,8 +1,9 @@
 """Multi-column layout (CSS Multi-column 1, 3 and 7)."""
 
 import math
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from ..boxes.model import Box, Widths
 from ..css.style import Style
@@ -33,8 +34,7 @@ _MAX_COLUMNS = 1000
 _MAX_BALANCING_TRIES = 24
 
 
-@dataclass(frozen=True, slots=True)
-class ColumnGaps:
+class ColumnGaps(Struct, frozen=True):
     """What a multi-column box's fragment keeps: where its rules are drawn."""
 
     rects: list[Rect]
@@ -46,8 +46,7 @@ class _Columns(NamedTuple):
     gap: float
 
 
-@dataclass(slots=True)
-class _Row:
+class _Row(Struct):
     """Columns side by side."""
 
     fragments: list[Fragment] = field(default_factory=list)

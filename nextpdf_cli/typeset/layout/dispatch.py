@@ -1,7 +1,8 @@
 """The one place that knows every algorithm."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ..boxes.model import BLOCK, COLUMNS, FLEX, GRID, REPLACED, TABLE, TURNED, Box, Widths
 from . import block, columns, flex, grid, solid, table
@@ -12,8 +13,7 @@ from .plain_lines import plain_widths
 from .sizes import relative_shift
 
 
-@dataclass(frozen=True, slots=True)
-class _Algorithm:
+class _Algorithm(Struct, frozen=True):
     lay_out: Callable[[Context, Box, Constraints], Fragment]
     content_widths: Callable[[Context, Box], Widths]
 

@@ -1,6 +1,6 @@
 """Flex layout. The numbers are the sections of CSS Flexbox 1."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ..boxes.model import Box, Widths
 from ..css.style import Style
@@ -24,8 +24,7 @@ from .sizes import (
 )
 
 
-@dataclass(slots=True)
-class _Line:
+class _Line(Struct):
     items: list[Item]
     # Its size across the main axis, and how far down in it its items' baseline is.
     cross: float = 0.0

@@ -1,6 +1,6 @@
 """How large flex items are along the main axis. The numbers are the sections of CSS Flexbox 1."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ..boxes.model import TABLE, Box
 from ..css.values.boxes import Alignment
@@ -28,8 +28,7 @@ from .sizes import (
 _NOT_SCROLLING = ("visible", "clip")
 
 
-@dataclass(slots=True, eq=False)
-class Item:
+class Item(Struct, eq=False):
     """Sizes are of the border box."""
 
     box: Box

@@ -1,8 +1,9 @@
 """The floats of one block formatting context, on one page (CSS 2, 9.5)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ..geometry import FAR, Point, Rect
 
@@ -10,8 +11,7 @@ from ..geometry import FAR, Point, Rect
 SLACK = 1 / 64
 
 
-@dataclass(slots=True)
-class _Float:
+class _Float(Struct):
     # Its margin box.
     rect: Rect
     is_left: bool

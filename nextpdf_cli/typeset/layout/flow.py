@@ -1,6 +1,7 @@
 """What blocks and paragraphs share while they fill one fragment: the place reached, and the floats."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..boxes.model import Box
 from ..geometry import FAR, Point, Rect
@@ -20,8 +21,7 @@ from .model import (
 from .sizes import margins_of, used_width
 
 
-@dataclass(slots=True, eq=False)
-class Checkpoint:
+class Checkpoint(Struct, eq=False):
     """How much had been placed, to go back to if a break is better earlier."""
 
     children: int

@@ -1,6 +1,6 @@
 """A box's own border, padding and height, around whatever its algorithm puts in it (CSS Break 3, 5)."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ..boxes.model import BLOCK, Box
 from ..geometry import FAR
@@ -30,8 +30,7 @@ from .sizes import height_by_ratio, height_limits, margins_of
 _NOT_BEGUN = Break(Reason())
 
 
-@dataclass(slots=True)
-class Filling:
+class Filling(Struct):
     """A fragment's content."""
 
     children: list[Child]

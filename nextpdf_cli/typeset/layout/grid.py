@@ -1,7 +1,8 @@
 """Grid layout (CSS Grid 2, 11 and 12.1)."""
 
-from dataclasses import dataclass
 from itertools import accumulate
+
+from msgspec import Struct
 
 from ..boxes.model import Box, Widths
 from ..css.values.boxes import Alignment
@@ -28,8 +29,7 @@ from .sizes import (
 _STRETCHING = ("normal", "stretch")
 
 
-@dataclass(slots=True)
-class Tracks:
+class Tracks(Struct):
     """One axis, sized. Places are from the content box's start."""
 
     axis: Axis
@@ -56,8 +56,7 @@ class Tracks:
         return places[line + self.axis.before]
 
 
-@dataclass(frozen=True, slots=True)
-class Lines:
+class Lines(Struct, frozen=True):
     """What a grid's fragment keeps, for the absolute boxes that it contains."""
 
     columns: Tracks

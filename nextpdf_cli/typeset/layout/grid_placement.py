@@ -1,8 +1,9 @@
 """Which tracks each grid item takes (CSS Grid 2, 7.2 to 8.5). Lines count from 0."""
 
-from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ..boxes.model import Box
 from ..css.style import Style
@@ -18,8 +19,7 @@ class Span(NamedTuple):
     end: int
 
 
-@dataclass(slots=True)
-class Axis:
+class Axis(Struct):
     """The explicit grid along one axis."""
 
     tracks: list[Track]

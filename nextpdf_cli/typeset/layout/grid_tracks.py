@@ -1,10 +1,11 @@
 """How large a grid's tracks are. The numbers are the sections of CSS Grid 2."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import groupby
 from math import inf
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ..css.values.grids import Flexible, Track
 from ..css.values.lengths import Relative
@@ -23,8 +24,7 @@ class Need(NamedTuple):
     outside: float
 
 
-@dataclass(slots=True, eq=False)
-class _Track:
+class _Track(Struct, eq=False):
     # A length, or "auto", "min-content" or "max-content"; or, for `most`, "fr".
     least: float | str
     most: float | str

@@ -1,8 +1,9 @@
 """A paragraph's lines, beside floats and across pages (CSS 2, 9.4.2; CSS Break 3, 3.3)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from ..boxes.model import REPLACED, Floated, LineBreak, Open, Paragraph
 from ..css.values.lengths import resolved
@@ -33,8 +34,7 @@ from .sizes import margins_of
 _MAX_BALANCED_LINES = 6
 
 
-@dataclass(slots=True)
-class _Placed:
+class _Placed(Struct):
     """A line, and all as it was before it."""
 
     start: Place

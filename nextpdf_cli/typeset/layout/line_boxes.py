@@ -1,6 +1,6 @@
 """Nests the parts of a line in their inline boxes, and aligns them up and down (CSS 2, 10.8)."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ..boxes.measures import rounded_up
 from ..boxes.model import (
@@ -29,8 +29,7 @@ from .sizes import margins_of, relative_shift
 _NO_EXTENT = Extent(-FAR, -FAR)
 
 
-@dataclass(slots=True, eq=False)
-class Leaf:
+class Leaf(Struct, eq=False):
     """An item as it stands on a line. Of a text, that may be a part."""
 
     item: Item
@@ -40,8 +39,7 @@ class Leaf:
     shaped: Shaped | None = None
 
 
-@dataclass(slots=True, eq=False)
-class _Node:
+class _Node(Struct, eq=False):
     """An inline box or an atomic one, while its place is worked out. The line itself is the root."""
 
     style: Style

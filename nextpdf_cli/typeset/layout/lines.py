@@ -1,8 +1,9 @@
 """Sets one line: what is on it, in which order, and where along it (CSS Text 3, 4.1.2 and 6)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
+
+from msgspec import Struct
 
 from ..boxes.measures import Measure
 from ..boxes.model import (
@@ -23,8 +24,7 @@ from .model import START, Context, Line, Place
 _SHARES = {"left": 0.0, "center": 0.5, "right": 1.0}
 
 
-@dataclass(slots=True)
-class Slot:
+class Slot(Struct):
     """Where a line goes, from the block's content box."""
 
     left: float

@@ -1,6 +1,6 @@
 """Moves a fragment's content down within it, as `vertical-align` does in a cell."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from .model import BulletShape, Child, Fragment, Line, Placeholder
 

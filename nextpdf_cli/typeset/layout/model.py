@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from typing import NamedTuple, Protocol
 
+from msgspec import Struct
+
 from ..boxes.model import Box, PageText, Paragraph, Widths
 from ..css.style import Style
 from ..display import Content
@@ -28,8 +30,7 @@ class Appeal(IntEnum):
 LAST_RESORT, AVOIDED, ORPHANED, PERFECT = Appeal
 
 
-@dataclass(slots=True)
-class Fragmentainer:
+class Fragmentainer(Struct):
     """A page's area, or a column."""
 
     height: float
@@ -39,7 +40,7 @@ class Fragmentainer:
     # The least by which it would have had to be taller to take more.
     shortage: float = FAR
     # The values of the `break-` properties that ask for no break here.
-    avoids: tuple[str, str] = field(init=False)
+    avoids: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         self.avoids = ("avoid", "avoid-column" if self.is_column else "avoid-page")
@@ -60,9 +61,8 @@ class Reason(NamedTuple):
     page_name: str = ""
 
 
-@dataclass(slots=True, order=True)
-class Place:
-    """In a paragraph: before this character of this item. Never changed once made."""
+class Place(Struct, frozen=True, order=True):
+    """In a paragraph: before this character of this item."""
 
     item: int = 0
     offset: int = 0
@@ -71,8 +71,7 @@ class Place:
 START = Place()
 
 
-@dataclass(frozen=True, slots=True)
-class Parallel:
+class Parallel(Struct, frozen=True):
     """A box that goes on beside what follows it (CSS Break 3, 2.1).
 
     It is a float, content that overflows a box which has ended, or an inline-block taller than the page.
@@ -85,8 +84,7 @@ class Parallel:
     width: float = 0.0
 
 
-@dataclass(slots=True, unsafe_hash=True)
-class FlowBreak:
+class FlowBreak(Struct, frozen=True):
     """Among a block's children, or its lines."""
 
     reason: Reason
@@ -99,8 +97,7 @@ class FlowBreak:
     parallel: tuple[Parallel, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class OpenMember:
+class OpenMember(Struct, frozen=True):
     """An item or a cell that a break went through."""
 
     band: int
@@ -123,8 +120,7 @@ class BandsBreak:
     arranged: object = field(default=None, compare=False)
 
 
-@dataclass(frozen=True, slots=True)
-class ColumnsBreak:
+class ColumnsBreak(Struct, frozen=True):
     """Among a multi-column box's runs and spanners."""
 
     reason: Reason
@@ -135,9 +131,8 @@ class ColumnsBreak:
 Inside = FlowBreak | BandsBreak | ColumnsBreak
 
 
-@dataclass(slots=True, unsafe_hash=True)
-class Break:
-    """Where a box goes on. Never changed once made, like what it holds; freezing them would take long."""
+class Break(Struct, frozen=True):
+    """Where a box goes on."""
 
     reason: Reason
     # Its height in earlier fragments.
@@ -164,8 +159,7 @@ class Sizing(IntEnum):
 OWN, CONTENT, GIVEN, GIVEN_INDEFINITE = Sizing
 
 
-@dataclass(slots=True)
-class Constraints:
+class Constraints(Struct):
     # Of the border box. The parent has settled it.
     width: float
     # The containing block, for percentages.
@@ -198,27 +192,23 @@ class Constraints:
         )  # fmt: skip
 
 
-class Strut:
+class Strut(Struct, frozen=True):
     """Adjoining margins (CSS 2, 8.3.1): the greatest, the most negative, and the room that they take."""
 
-    __slots__ = ("least", "most", "size")
-
-    def __init__(self, most: float = 0.0, least: float = 0.0) -> None:
-        self.most = most
-        self.least = least
-        self.size = most + least
+    most: float
+    least: float
+    size: float
 
     def plus(self, margin: float) -> "Strut":
         if margin > self.most:
-            return Strut(margin, self.least)
-        return Strut(self.most, margin) if margin < self.least else self
+            return Strut(margin, self.least, margin + self.least)
+        return Strut(self.most, margin, self.most + margin) if margin < self.least else self
 
 
-NO_STRUT = Strut()
+NO_STRUT = Strut(0.0, 0.0, 0.0)
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Fragment:
+class Fragment(Struct, eq=False):
     """The part of a box that is in one fragmentainer."""
 
     box: Box
@@ -266,8 +256,7 @@ class Fragment:
         return Rect(x, y, x + self.width, y + self.height)
 
 
-@dataclass(slots=True, eq=False)
-class Run:
+class Run(Struct, eq=False):
     """Text, from the left end of its baseline."""
 
     x: float
@@ -281,8 +270,7 @@ class Run:
     content: Content | None = None
 
 
-@dataclass(slots=True, eq=False)
-class Passage:
+class Passage(Struct, eq=False):
     """Stands for the runs of whole lines of one text, which begin at the left and have no decoration."""
 
     # The first baseline, and how far down each next one is.
@@ -303,8 +291,7 @@ class Passage:
         return max(line.width for line in self.lines) * self.font.size
 
 
-@dataclass(slots=True, eq=False)
-class BulletShape:
+class BulletShape(Struct, eq=False):
     """From the left end of the baseline that it stands on."""
 
     x: float
@@ -313,8 +300,7 @@ class BulletShape:
     shape: str
 
 
-@dataclass(slots=True, eq=False)
-class InlineBox:
+class InlineBox(Struct, eq=False):
     """The part of an inline box on one line. It and its children are placed from the line's corner."""
 
     box: Box
@@ -325,8 +311,7 @@ class InlineBox:
     shift: Point | None = None
 
 
-@dataclass(slots=True, eq=False)
-class Placeholder:
+class Placeholder(Struct, eq=False):
     """Where an absolute, fixed or running box would have been: somewhere in a rectangle."""
 
     box: Box
@@ -339,8 +324,7 @@ class Placeholder:
     down: float = 0.0
 
 
-@dataclass(slots=True, eq=False)
-class Line:
+class Line(Struct, eq=False):
     """In a block that is not split, it may stand for several: see `wrapping.py`."""
 
     x: float
@@ -364,8 +348,7 @@ class Line:
         )  # fmt: skip
 
 
-@dataclass(slots=True, eq=False)
-class PlainRows:
+class PlainRows(Struct, eq=False):
     """Rows that took the short way, and have no fragments: these of their group's `TablePart.rows`."""
 
     start: int

@@ -1,7 +1,8 @@
 """The boxes in a page's margin (CSS Paged Media 3, 5.3)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ..boxes.model import Box
 from ..css.pages import PageStyle
@@ -41,8 +42,7 @@ def lay_out_margins(context: Context, page: PageStyle, boxes: Mapping[str, Box])
     return [_fill(context, box, rects[name]) for name, box in boxes.items()]
 
 
-@dataclass(frozen=True, slots=True)
-class _Need:
+class _Need(Struct, frozen=True):
     """Along the margin, with the box's own margins."""
 
     least: float = 0.0

@@ -1,7 +1,8 @@
 """Fills pages with a document's flow (CSS Paged Media 3, 3 and 8)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from ..boxes.model import Box
 from ..css.pages import PageKind, PageStyle
@@ -9,8 +10,7 @@ from ..limits import check_pages
 from .model import Constraints, Context, Fragment, Fragmentainer
 
 
-@dataclass(eq=False)
-class Sheet:
+class Sheet(Struct, eq=False):
     """One page's content. Places are from the corner of its area, before a document shrinks to fit."""
 
     style: PageStyle

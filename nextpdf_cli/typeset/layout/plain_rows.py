@@ -4,8 +4,9 @@ All that does not depend on the texts or on the columns' widths is worked out on
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from operator import le
+
+from msgspec import Struct
 
 from ..boxes.tables import Pattern, Table
 from ..css.style import Style
@@ -19,16 +20,14 @@ DOWN: dict[object, float] = {"top": 0.0, "middle": 0.5, "bottom": 1.0}
 _PULL = {"left": 0.0, "justify": 0.0, "center": 0.5, "right": 1.0}
 
 
-@dataclass(slots=True)
-class ColumnEdges:
+class ColumnEdges(Struct):
     """Of a column, or of several."""
 
     left: float
     right: float
 
 
-@dataclass(slots=True, eq=False)
-class Look:
+class Look(Struct, eq=False):
     """Plain rows with the same styles and borders."""
 
     styles: tuple[Style, ...]
@@ -42,8 +41,7 @@ class Look:
     painted: object = None
 
 
-@dataclass(slots=True, eq=False)
-class TextSlots:
+class TextSlots(Struct, eq=False):
     """Where rows of one look have their texts in one table."""
 
     xs: list[float]

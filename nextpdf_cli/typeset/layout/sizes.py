@@ -4,7 +4,7 @@ Throughout, `across` and `down` are the border and padding on both sides togethe
 percentages are of, and `available` is what the margins leave of the containing block.
 """
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ..boxes.model import REPLACED, TABLE, TURNED, Box, Widths
 from ..boxes.tables import Table
@@ -18,8 +18,7 @@ _DEFAULT_SIZE = Point(300, 150)
 VERY_WIDE = 1e6
 
 
-@dataclass(slots=True)
-class Limits:
+class Limits(Struct):
     # None is `auto`.
     wanted: float | None = None
     least: float = 0.0

@@ -1,7 +1,5 @@
 """Fills a fragment with blocks, and finds the best place to break among them (CSS Break 3, 4)."""
 
-from dataclasses import dataclass
-
 from ..boxes.model import Box
 from ..geometry import FAR
 from .flow import Checkpoint
@@ -25,8 +23,7 @@ from .placing import Placer
 _MAX_SECOND_TRIES = 2
 
 
-@dataclass(slots=True, eq=False)
-class _Step(Checkpoint):
+class _Step(Checkpoint, eq=False):
     """A child in the flow, and all as it was before it."""
 
     strut: Strut

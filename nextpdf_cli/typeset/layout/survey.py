@@ -1,7 +1,9 @@
 """What can be settled only once the flow is on its pages: absolute and fixed boxes, and the margins' text."""
 
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ..boxes.model import Box, Marks
 from ..css.style import Style
@@ -26,8 +28,7 @@ class _Piece(NamedTuple):
     rect: Rect
 
 
-@dataclass(eq=False)
-class _Block:
+class _Block(Struct, eq=False):
     """A containing block, over all its fragments."""
 
     pieces: list[_Piece] = field(default_factory=list)

@@ -1,9 +1,10 @@
 """A table on its pages: captions, and rows under a head and above a foot that repeat (CSS Tables 3, 6)."""
 
-from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
 from typing import cast
+
+from msgspec import Struct
 
 from ..boxes.model import Box, Widths
 from ..boxes.tables import Table
@@ -33,8 +34,7 @@ _MAX_REPEATED_SHARE = 0.25
 _is_plain, _group_of = attrgetter("band.is_solid"), attrgetter("band.group")
 
 
-@dataclass(slots=True)
-class TablePart:
+class TablePart(Struct):
     """What the painter needs of the fragment of a table, a group of rows or a row."""
 
     grid: Grid
@@ -43,8 +43,7 @@ class TablePart:
     rows: list[Placed[RowBand]]
 
 
-@dataclass(slots=True)
-class _Plan:
+class _Plan(Struct):
     """The captions' bands with the rows' between them, placed from the top of the first."""
 
     grid: Grid

@@ -1,8 +1,9 @@
 """Collapsed borders: which one wins on each edge of a table's grid (CSS 2, 17.6.2.1)."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from msgspec import Struct, field
 
 from ..boxes.tables import Row, Table
 from ..css.style import Border, Style
@@ -27,8 +28,7 @@ class _Slot(NamedTuple):
     from_above: bool = False
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Shape:
+class _Shape(Struct, frozen=True, eq=False):
     """All of a row that its borders depend on. Rows that look alike share one."""
 
     row: Style
@@ -36,8 +36,7 @@ class _Shape:
     slots: tuple[_Slot, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class RowEdges:
+class RowEdges(Struct, frozen=True, eq=False):
     """Columns run in the table's direction."""
 
     above: tuple[Border, ...]

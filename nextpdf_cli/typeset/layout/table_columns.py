@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 from itertools import compress
+
+from msgspec import Struct
 
 from ..boxes.measures import longest, rounded_up
 from ..boxes.model import Box, Widths
@@ -18,8 +19,7 @@ from .table_borders import RowEdges, collapse
 from .table_shares import Want, distribute, distribute_fixed, spread, spread_fixed
 
 
-@dataclass(slots=True)
-class Measures:
+class Measures(Struct):
     columns: list[Want]
     # Whether each has spacing after it. One in which no cell begins has none.
     is_spaced: list[bool]

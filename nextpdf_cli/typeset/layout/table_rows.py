@@ -1,8 +1,9 @@
 """A table's rows and cells, as if there were no pages (CSS Tables 3, 3.10)."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from operator import attrgetter, le
+
+from msgspec import Struct
 
 from ..boxes.model import Box
 from ..boxes.tables import Row, Table
@@ -19,26 +20,16 @@ from .table_columns import Measures, column_widths, measures_of, spacing_of
 _width = attrgetter("width")
 
 
-class RowBand(Band):
-    __slots__ = ("baseline", "edges", "group", "look", "row", "slots")
-
-    def __init__(self, row: Row, group: Box, edges: RowEdges | None) -> None:
-        # A long table has thousands, so they are spared the call to `Band.__init__`.
-        self.top = self.height = self.reserve = 0.0
-        self.members = []
-        self.is_solid = self.is_line = self.has_forced_break = False
-        self.before = "auto"
-        self.inside = row.style.break_inside
-        self.page_name = row.style.page_name
-        self.row = row
-        self.group = group
-        # Set if the table's borders collapse.
-        self.edges = edges
-        # From its top; 0 if no cell is aligned to one.
-        self.baseline = 0.0
-        # These two are set if it takes the short way, and then it is solid.
-        self.look: Look | None = None
-        self.slots: TextSlots | None = None
+class RowBand(Band, kw_only=True):
+    row: Row
+    group: Box
+    # Set if the table's borders collapse.
+    edges: RowEdges | None
+    # From its top; 0 if no cell is aligned to one.
+    baseline: float = 0.0
+    # These two are set if it takes the short way, and then it is solid.
+    look: Look | None = None
+    slots: TextSlots | None = None
 
     def styles(self) -> list[Style]:
         """The row's, and those of its cells that end in it."""
@@ -48,8 +39,7 @@ class RowBand(Band):
         return [row.style, *(cell.style for cell in row.children if cell.row_span == 1)]
 
 
-@dataclass(slots=True)
-class Grid:
+class Grid(Struct):
     """Places are from the table's border box."""
 
     table: Table
@@ -95,7 +85,10 @@ class _Rows:
         # By look, and by `Look.across`.
         known: dict[Hashable, TextSlots] = {}
         for at, row in enumerate(table.rows):
-            band = RowBand(row, table.row_groups[at], measures.edges[at] if measures.edges else None)
+            band = RowBand(
+                0.0, 0.0, [], inside=row.style.break_inside, page_name=row.style.page_name,
+                row=row, group=table.row_groups[at], edges=measures.edges[at] if measures.edges else None,
+            )  # fmt: skip
             bands.append(band)
             look = measures.looks[at]
             if look is not None and row.text_count:

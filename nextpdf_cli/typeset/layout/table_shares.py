@@ -1,11 +1,11 @@
 """Shares a width among a table's columns (CSS Tables 3, 3.9.3, in the form that Chromium gives it)."""
 
-from dataclasses import dataclass
 from operator import add, sub
 
+from msgspec import Struct
 
-@dataclass(slots=True)
-class Want:
+
+class Want(Struct):
     """What a cell or a column asks for."""
 
     least: float = 0.0

@@ -1,8 +1,9 @@
 """Draws the borders of a table whose borders collapse (CSS 2, 17.6.2)."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from itertools import groupby
+
+from msgspec import Struct
 
 from ..css.style import Border
 from ..display import Fill, Item
@@ -17,8 +18,7 @@ from .borders import AS_COLLAPSED, draw_line
 _Strength = tuple[float, int, bool]
 
 
-@dataclass(frozen=True, slots=True)
-class _Segment:
+class _Segment(Struct, frozen=True):
     """A stretch of one border along a line between rows."""
 
     # Its leftmost column and its rightmost, and how far it reaches beyond them into the joints.

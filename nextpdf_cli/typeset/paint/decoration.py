@@ -1,6 +1,6 @@
 """All that a box draws behind its content."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ..boxes.model import TABLE, Box
 from ..css.style import Border, Style
@@ -21,8 +21,7 @@ _SHADED_DEFAULT = Color(0.933, 0.933, 0.933)
 _REACH_PX = 200.0
 
 
-@dataclass(frozen=True, slots=True)
-class _Look:
+class _Look(Struct, frozen=True):
     """What is worked out once for each style."""
 
     borders: tuple[Border, ...]
@@ -33,8 +32,7 @@ class _Look:
     border_color: Color | None
 
 
-@dataclass(slots=True)
-class Parts:
+class Parts(Struct):
     """Which parts of a box's decoration are its own to draw. Its shadows always are."""
 
     background: bool = True

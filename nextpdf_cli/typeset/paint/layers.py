@@ -1,6 +1,6 @@
 """What orders and encloses items: phases, stacking contexts, clips and effects (CSS 2, appendix E)."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ..boxes.model import TABLE
 from ..css.values.lengths import resolved
@@ -30,16 +30,14 @@ class Phases:
         self.outlines: list[Item] = []
 
 
-@dataclass(slots=True)
-class Layer:
+class Layer(Struct):
     """A positioned box, or a stacking context."""
 
     z_index: int
     items: list[Item]
 
 
-@dataclass(slots=True)
-class Wrap:
+class Wrap(Struct):
     """What a box puts around its content."""
 
     clip: Rect | Path | None
@@ -49,8 +47,7 @@ class Wrap:
         return [Group(items, clip=self.clip, meaning=self.meaning)] if items else []
 
 
-@dataclass(slots=True)
-class Scope:
+class Scope(Struct):
     """What a box has from those around it. Never changed once made."""
 
     # Those of the nearest stacking context.

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from copy import copy
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ..boxes.build import Builder
 from ..boxes.inventory import inventory_of
@@ -31,8 +32,7 @@ _MAX_REMEMBERED_MARGINS = 256
 _BLEED_PX = 16
 
 
-@dataclass(frozen=True, slots=True)
-class _Margins:
+class _Margins(Struct, frozen=True):
     items: list[Item]
     # Those that its text is set in.
     fonts: dict[Font, None]

@@ -1,7 +1,9 @@
 """Walks one page's fragments in the order of painting (CSS 2, appendix E)."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..boxes.model import COLUMNS, TABLE, TURNED, Box, Marks, PageText
 from ..display import Anchor, Group, Item, Link, Meaning, Text, TextLines
@@ -22,8 +24,7 @@ from .tally import Tally
 from .text import draw_bullet, draw_decorated
 
 
-@dataclass(slots=True)
-class Canvas:
+class Canvas(Struct):
     """Where a painter paints."""
 
     # The corner that the fragments are placed from, and the page's area.

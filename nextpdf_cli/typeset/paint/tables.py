@@ -1,8 +1,9 @@
 """The backgrounds of a table's rows and columns (CSS 2, 17.5.1), and its plain rows."""
 
 from collections.abc import Container
-from dataclasses import dataclass
 from itertools import groupby
+
+from msgspec import Struct
 
 from ..boxes.model import Box
 from ..css.style import Style
@@ -17,8 +18,7 @@ from .decoration import ALL, BACKGROUND, SHADOWS, Decorator
 from .shapes import radii_of
 
 
-@dataclass(slots=True)
-class _Cell:
+class _Cell(Struct):
     # On whole pixels.
     rect: Rect
     style: Style
@@ -87,8 +87,7 @@ def draw_columns(items: list[Item], part: TablePart, corner: Point, decorator: D
             _behind_cells(items, style, whole, _cells(grid, rows, indexes, corner), decorator)
 
 
-@dataclass(slots=True)
-class _Stripe:
+class _Stripe(Struct):
     """A background that fills a plain row from top to bottom, from one column to another."""
 
     first: int
@@ -96,8 +95,7 @@ class _Stripe:
     color: Color
 
 
-@dataclass(frozen=True, slots=True)
-class _Painted:
+class _Painted(Struct, frozen=True):
     """What plain rows of one look draw behind their texts."""
 
     stripes: list[_Stripe]

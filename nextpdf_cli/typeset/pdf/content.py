@@ -1,7 +1,9 @@
 """The display list's items, as the operators of a content stream (ISO 32000-1, 8 and 9)."""
 
 import zlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from ..display import (
     Anchor,

@@ -8,8 +8,9 @@ import hashlib
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from ..cache import Recent
 from ..text.shaper import ESCAPED_BYTES, NOT_IN_STOCK, STOCK_CODES, Shaper, gap_code
@@ -48,16 +49,14 @@ class Embedding(NamedTuple):
 Embeddings = Recent[tuple[bool, tuple[Cluster | None, ...]], Embedding]
 
 
-@dataclass(eq=False)
-class _Subset:
+class _Subset(Struct, eq=False):
     name: str
     typeface: Typeface
     # By code. One that cannot stand in a string is left empty.
     clusters: list[Cluster | None] = field(default_factory=lambda: [None])
 
 
-@dataclass(slots=True)
-class _Code:
+class _Code(Struct):
     font: str
     operand: str
 

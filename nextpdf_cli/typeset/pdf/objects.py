@@ -3,7 +3,8 @@
 import hashlib
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 XREF_ROW, XREF_ROW_BYTES = b"%010d 00000 n \n", 20
 # As we write them: each bracket within is escaped, and nothing else but the backslash.
@@ -13,8 +14,7 @@ _LARGE_STREAM_BYTES = 16 << 10
 _STREAM_END = b"\nendstream\nendobj\n"
 
 
-@dataclass(slots=True)
-class PdfObject:
+class PdfObject(Struct):
     """Never changed once made."""
 
     # For a stream, the entries of its dictionary besides the length.

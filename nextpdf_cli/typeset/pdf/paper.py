@@ -3,8 +3,9 @@
 Templates and CSS frameworks paint the body and its wrappers, with no thought of what lies under them.
 """
 
-from dataclasses import replace
 from itertools import starmap
+
+from msgspec.structs import replace
 
 from ..display import Fill, Gradient, Group, Image, Item, Paint, Shape, Text, TextLines, TextRow, Tiling
 from ..faults import Refused

@@ -1,8 +1,10 @@
 """An SVG at one size: its items, and what each document that shows it must hear of."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from ..display import Group, Item, Shape
 from ..faults import Findings, Refused, Unsupported

@@ -1,6 +1,6 @@
 """Fills and strokes (SVG 2, 13)."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ..css.style import Style
 from ..css.values.boxes import Server

@@ -7,10 +7,11 @@ A word within it carries its PDF operand from document to document.
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, pairwise, product
 from operator import add
 from typing import Generic, NamedTuple, TypeVar
+
+from msgspec import Struct
 
 from ..faults import Refused
 from .breaks import Breaking, breaks_in, is_one_piece
@@ -55,26 +56,22 @@ def gap_code(gap_em: float) -> str:
     return f"){thousandths}(" if thousandths else ""
 
 
-class Shaped:
+class Shaped(Struct, eq=False):
     """A word, or words with their spaces. Lengths are in em."""
 
-    __slots__ = ("advance", "between", "code", "lead", "longest", "stride", "text", "trail", "width")
-
+    text: str
+    width: float
+    # The operand of TJ, in the stock's font; or else it holds `NOT_IN_STOCK`.
+    code: str
+    # The widest part that the usual rules do not divide; infinite until it is known.
+    longest: float = math.inf
     # These five are set for a word alone. Its kerning after a space, and before one:
-    lead: float
-    trail: float
+    lead: float = 0.0
+    trail: float = 0.0
     # Between two spaces: its code; and its width and its length, both with the second space.
-    between: str
-    advance: float
-    stride: int
-
-    def __init__(self, text: str, width: float, code: str, longest: float = math.inf) -> None:
-        self.text = text
-        self.width = width
-        # The operand of TJ, in the stock's font; or else it holds `NOT_IN_STOCK`.
-        self.code = code
-        # The widest part that the usual rules do not divide; infinite until it is known.
-        self.longest = longest
+    between: str = ""
+    advance: float = 0.0
+    stride: int = 0
 
 
 class Placed(NamedTuple):
@@ -84,8 +81,7 @@ class Placed(NamedTuple):
     glyphs: Glyphs
 
 
-@dataclass(frozen=True, slots=True)
-class _Pair:
+class _Pair(Struct, frozen=True):
     """The first of two characters, as it stands before the second."""
 
     width: float
@@ -93,8 +89,7 @@ class _Pair:
     gap: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class _Form:
+class _Form(Struct, frozen=True):
     """What figures have in common that differ only in digits other than 1."""
 
     width: float

@@ -1,6 +1,6 @@
 """Divides a text into lines at its spaces, in one walk over its words."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from .breaks import is_one_piece
 from .shaper import Shaped, Shaper, gap_code
@@ -10,8 +10,7 @@ _CHARS_AT_ONCE = 8192
 NO_WORD = Shaped("", 0.0, "")
 
 
-@dataclass(slots=True)
-class Wrapped:
+class Wrapped(Struct):
     # Each lacks the space that it ends at. The first is `NO_WORD` if none fits in its room.
     full: list[Shaped]
     # None where it has left off, before a line that may end within a word or would overflow.
