@@ -107,6 +107,7 @@ class OpenMember(Struct, frozen=True):
     lead: float = 0.0
 
 
+# Not a `Struct`, which cannot leave a field out of comparisons.
 @dataclass(frozen=True, slots=True)
 class BandsBreak:
     """Among the rows of a table, a grid or a flex container."""
