@@ -15,7 +15,7 @@ from tests.workloads.make_spool import manifests
 
 # Enough that the start-up of a process, which is counted, does not hide what each job costs it.
 _INVOICES = 30_000
-_SERVERS = {"S3": "seaweedfs", "GCS": "fake_gcs_server"}
+_SERVERS = {"S3": "seaweedfs", "GCS": "fake_gcs_server_on_disk"}
 _DELAY_S = 0.030
 _PARENTS_SHARE = 0.05
 _CPU_HEADINGS = ("CPU for an invoice, ms", "The parent", "Its workers", "Both")

@@ -43,11 +43,22 @@ def gcs_stand_in():
 
 @functools.cache
 def fake_gcs_server():
+    return _start_fake_gcs("-backend", "memory")
+
+
+@functools.cache
+def fake_gcs_server_on_disk():
+    """For large buckets. In memory, it looks through the whole bucket at each upload."""
+    folder = _running.enter_context(tempfile.TemporaryDirectory(prefix="gcs-"))
+    return _start_fake_gcs("-backend", "filesystem", "-filesystem-root", folder)
+
+
+def _start_fake_gcs(*storage_flags):
     program = need_program("fake-gcs-server")
     (port,) = _free_ports(1)
     host = f"127.0.0.1:{port}"
-    flags = f"-scheme http -host 127.0.0.1 -port {port} -backend memory -log-level error"
-    return _start([program, *flags.split(), "-public-host", host, "-external-url", f"http://{host}"], port)
+    flags = f"-scheme http -host 127.0.0.1 -port {port} -log-level error -public-host {host}"
+    return _start([program, *flags.split(), "-external-url", f"http://{host}", *storage_flags], port)
 
 
 @functools.cache
