@@ -8,7 +8,7 @@ import contextlib
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from time import perf_counter
+from time import perf_counter, process_time
 
 from nextpdf_cli.errors import JobError, Stop
 from nextpdf_cli.manifest import parse_manifest
@@ -22,7 +22,9 @@ from nextpdf_cli.workers.protocol import Result
 
 _MAX_BATCH = 96
 # What a batch should take and give, going by the last one.
-_BATCH_S, _BATCH_BYTES = 0.25, 6 << 20
+_BATCH_CPU_S, _BATCH_BYTES = 0.25, 6 << 20
+# By the clock it may take longer, since small batches would cost more CPU just when the cores are short.
+_BATCH_S = 0.45
 # Where it leaves off.
 _MAX_BATCH_S, _MAX_GROWTH_BYTES = 0.75, 64 << 20
 _WEIGHING_EVERY_S = 0.01
@@ -43,17 +45,18 @@ class TaskRenderer:
 
     def perform(self, orders: Sequence[Order]) -> list[Result]:
         """One order gets its result. Of several, only the first few may, or none."""
-        started = perf_counter()
+        started, cpu_before_s = perf_counter(), process_time()
         results = memory.with_room_for_calls(
             lambda: [self._alone(orders[0])] if len(orders) == 1 else self._together(orders)
         )
-        taken_s = perf_counter() - started
+        taken_s, cpu_s = perf_counter() - started, process_time() - cpu_before_s
         sizes = [len(result.outcome.data) for result in results if isinstance(result.outcome, Document)]
         if len(sizes) < len(orders) or taken_s > _MAX_BATCH_S:
             self._streak, self.batch_size = 0, 1
         else:
             self._streak += len(orders)
-            fitting = int(len(orders) / max(taken_s / _BATCH_S, sum(sizes) / _BATCH_BYTES))
+            fullness = max(cpu_s / _BATCH_CPU_S, taken_s / _BATCH_S, sum(sizes) / _BATCH_BYTES)
+            fitting = int(len(orders) / fullness)
             self.batch_size = max(1, min(_MAX_BATCH, fitting, self._streak // _JOBS_PER_GROWTH))
         return results
 
