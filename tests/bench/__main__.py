@@ -28,7 +28,7 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; by default, all")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of documents")
-    parser.add_argument("--folder", help="on the disk to measure; it needs 40 GB and 2 million inodes")
+    parser.add_argument("--folder", help="on the disk to measure; it needs 70 GB and 3 million inodes")
     parser.add_argument("--cpu", action="store_true", help="compare CPU time, for a machine that is busy")
     parser.add_argument(
         "--templates",
