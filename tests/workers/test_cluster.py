@@ -290,8 +290,8 @@ def test_tls_follows_dasks_own_settings(tmp_path):
 @pytest.mark.long
 def test_a_run_that_loses_a_worker_equals_a_local_one(nextpdf, cluster):
     count = 600
-    # A small window keeps both workers busy for many turns.
-    nextpdf.env["NEXTPDF_WINDOW"] = "100"
+    # A small window keeps both workers busy for many turns, and small groups show the first PDF early.
+    nextpdf.env |= {"NEXTPDF_WINDOW": "100", "NEXTPDF_CHECKPOINT_INTERVAL": "10"}
     doomed, _ = cluster.add_workers(2)
     spool = nextpdf.workload("invoice", count)
     run = nextpdf.start(
@@ -337,8 +337,9 @@ def test_a_gateway_that_dies_stops_the_run_and_blames_no_job(nextpdf, shared):
 @pytest.mark.long
 def test_a_lost_scheduler_is_exit_4_and_the_run_resumes(nextpdf, cluster):
     cluster.add_workers()
-    nextpdf.env["NEXTPDF_WINDOW"] = "20"
-    spool = nextpdf.workload("invoice", 300)
+    # In groups of the default size, the first PDF may appear only when all are rendered.
+    nextpdf.env |= {"NEXTPDF_WINDOW": "20", "NEXTPDF_CHECKPOINT_INTERVAL": "10"}
+    spool = nextpdf.workload("invoice", 1000)
     run = nextpdf.start("run", spool, "--target", "out", "--run-id", "r", "--cluster", cluster.address)
 
     wait_until(lambda: nextpdf.pdfs() or run.poll() is not None)
@@ -349,4 +350,4 @@ def test_a_lost_scheduler_is_exit_4_and_the_run_resumes(nextpdf, cluster):
     assert "Dask scheduler" in stderr
     assert "Traceback" not in stderr
     nextpdf("resume", "r", "--cluster", "")
-    assert [event["status"] for event in nextpdf.events()] == ["committed"] * 300
+    assert [event["status"] for event in nextpdf.events()] == ["committed"] * 1000
