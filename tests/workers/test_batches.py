@@ -152,7 +152,7 @@ def advances(renderer, entries):
 
 @pytest.fixture
 def unhurried(monkeypatch):
-    for limit in ("_BATCH_S", "_MAX_BATCH_S"):
+    for limit in ("_BATCH_CPU_S", "_BATCH_S", "_MAX_BATCH_S"):
         monkeypatch.setattr(rendering, limit, 60)
     monkeypatch.setattr(rendering, "_MAX_GROWTH_BYTES", 1 << 40)
 
@@ -194,3 +194,25 @@ def test_batches_grow_only_while_jobs_are_sound(tmp_path, unhurried):
     assert renderer.batch_size > 1
     list(advances(renderer, [job("broken", input={"inline": "<img src=missing.png>"})]))
     assert renderer.batch_size == 1
+
+
+@pytest.mark.parametrize(
+    ("cpu_s", "clock_s", "size"),
+    [(0.25, 0.25, 40), (0.25, 0.45, 40), (0.5, 0.5, 20), (0.1, 0.72, 25), (0.1, 0.8, 1)],
+    ids=["full", "on shared cores", "heavy", "waiting", "late"],
+)
+def test_the_next_batch_goes_by_the_time_of_the_last(tmp_path, monkeypatch, cpu_s, clock_s, size):
+    renderer, now = renderer_for(tmp_path), {"cpu": 0, "clock": 0}
+    monkeypatch.setattr(rendering, "process_time", lambda: now["cpu"])
+    monkeypatch.setattr(rendering, "perf_counter", lambda: now["clock"])
+    in_turns = rendering.in_turns
+
+    def timed(*given):
+        results = in_turns(*given)
+        now.update(cpu=cpu_s, clock=clock_s)
+        return results
+
+    monkeypatch.setattr(rendering, "in_turns", timed)
+    renderer._streak = 1000
+    list(advances(renderer, jobs(40)))
+    assert renderer.batch_size == pytest.approx(size, abs=1)
