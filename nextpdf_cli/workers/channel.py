@@ -167,5 +167,7 @@ class Signal:
     RECALL = "recall"
     RECALLED = "recalled"
     RETIRING = "retiring"
+    # From now on, a worker may end for the memory that earlier jobs left taken.
+    CRAMPED = "cramped"
     MEMORY_FILE = "memory file"
     STOP = "stop"

@@ -2,12 +2,15 @@
 
 import ctypes
 import gc
+import math
 import os
+import re
 import resource
 import sys
 import time
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import TypeVar
 
 _RETIRE_ABOVE_BYTES = 512 << 20
@@ -35,6 +38,30 @@ class Garbage:
     def collect(self) -> None:
         gc.collect()
         self._kept = sys.getallocatedblocks()
+
+
+class Room:
+    """What the limit leaves a new process for its jobs. Each job may leave some of it taken.
+
+    Libraries report a lack of memory as all kinds of error, such as a damaged picture. So once the room has
+    been tight, only a new process can tell whether a job's failure is its own.
+    """
+
+    def __init__(self) -> None:
+        most_bytes, _ = resource.getrlimit(resource.RLIMIT_DATA)
+        self._tight_above_bytes = math.inf
+        if most_bytes != resource.RLIM_INFINITY:
+            self._tight_above_bytes = _status_bytes("VmSize") + (most_bytes - _status_bytes("VmData")) / 2
+
+    def has_been_tight(self) -> bool:
+        return _status_bytes("VmPeak") > self._tight_above_bytes
+
+
+def _status_bytes(name: str) -> int:
+    """0 where the system does not say."""
+    status = Path("/proc/self/status").read_bytes() if sys.platform == "linux" else b""
+    found = re.search(name.encode() + rb":\s*(\d+) kB", status)
+    return int(found[1]) << 10 if found else 0
 
 
 def limit(memory_bytes: int) -> None:

@@ -2,7 +2,8 @@
 
 A worker answers in order, so its first unanswered task is the one that it is on: a timeout or a death is
 charged to that job alone. If it has said that it is on a batch, none is charged, and they are tried again one
-by one. The pools of the standard library fail every task, or hang, when one worker is killed.
+by one. Nor is one charged if it has said that it is short of memory. The pools of the standard library fail
+every task, or hang, when one worker is killed.
 """
 
 import contextlib
@@ -54,6 +55,7 @@ class Worker(Child):
         self.tasks: dict[int, Task | None] = {}
         self.recalling = False
         self.is_on_a_batch = False
+        self.is_cramped = False
 
 
 class Pool:
@@ -121,11 +123,12 @@ class Pool:
         self._wakes.close()
         self._waker.close()
 
-    def _add_worker(self) -> None:
+    def _add_worker(self) -> Worker:
         try:
-            self._workers.append(self._new_worker())
+            self._workers.append(worker := self._new_worker())
         except OSError as error:
             raise Stop(f"A worker cannot start: {error.strerror}.") from None
+        return worker
 
     def _new_worker(self) -> Worker:
         return Worker("nextpdf_cli.workers.worker", self._setup())
@@ -154,12 +157,14 @@ class Pool:
             count = min(len(self._waiting), depth - len(worker.tasks))
             # A message for a task or two costs both ends more than the tasks' share.
             if count > len(worker.tasks) // 8:
-                if not worker.tasks:
-                    worker.since = time.monotonic()
-                tasks = [self._waiting.popleft() for _ in range(count)]
-                worker.tasks |= {task.offset: task for task in tasks}
-                worker.channel.send([*map(tuple, tasks)])
-                self.handoffs += 1
+                self._give(worker, [self._waiting.popleft() for _ in range(count)])
+
+    def _give(self, worker: Worker, tasks: list[Task]) -> None:
+        if not worker.tasks:
+            worker.since = time.monotonic()
+        worker.tasks |= {task.offset: task for task in tasks}
+        worker.channel.send([*map(tuple, tasks)])
+        self.handoffs += 1
 
     def _recall_for_idle_workers(self) -> None:
         if self._waiting or not self._has_idle_worker():
@@ -253,6 +258,8 @@ class Pool:
             self._take_back(worker)
         elif message == Signal.RETIRING:
             self._remove(worker)
+        elif message == Signal.CRAMPED:
+            worker.is_cramped = True
 
     def _answer(self, worker: Worker, question: Question) -> None:
         started = time.monotonic()
@@ -268,6 +275,10 @@ class Pool:
             self._failed_starts += 1
             if self._failed_starts >= _MAX_FAILED_STARTS:
                 raise Stop(f"A worker cannot start: it {how}. Check the memory and the installation.")
+        if task and worker.is_cramped:
+            # It must be a new worker's first job, since any other may be as cramped.
+            self._give(self._add_worker(), [task])
+            return []
         return [Result(task.offset, JobError(Code.ENGINE_CRASH, f"the worker {how}"))] if task else []
 
     def _time_out(self, worker: Worker) -> list[Result]:

@@ -1,7 +1,7 @@
 """Renders a worker's tasks. Quick, small ones go through each stage as a batch, which is quicker still.
 
 A batch gives only documents. It leaves off at a job that fails, and when it turns out slow or large. So a job
-that is refused was always rendered alone, with all of the worker's memory.
+that is refused was always rendered alone.
 """
 
 import contextlib

@@ -33,6 +33,8 @@ class Reply:
     paths: tuple[str, ...] = ()
     # The worker has grown too large, and ends.
     is_last: bool = False
+    # The document may have failed for the memory that earlier ones left taken.
+    is_cramped: bool = False
 
 
 class SoloWorker:
@@ -56,6 +58,9 @@ class SoloWorker:
         """Without `explain`, it has only the document or the first refusal."""
         try:
             reply = self._ask(line, explain)
+            if reply.is_cramped:
+                self.close()
+                reply = self._ask(line, explain)
         except JobError as error:
             self.close()
             return Explanation(document=None, refusals=[Refusal(error.code, Remark(error.detail))])

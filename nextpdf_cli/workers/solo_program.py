@@ -35,11 +35,17 @@ def main() -> None:
         return
     gc.freeze()
     gc.set_threshold(20_000, 10, 10)
+    room, is_new = memory.Room(), True
     connection.send(None)
     while True:
         line, explain = connection.recv()
         outcome = _attempt(renderer, line, explain)
-        connection.send(Reply(outcome, renderer.paths, memory.has_grown_too_large()))
+        has_failed = isinstance(outcome, CommandError) or bool(outcome.refusals)
+        is_tight = room.has_been_tight()
+        is_last = is_tight or memory.has_grown_too_large()
+        is_cramped = is_tight and has_failed and not is_new
+        connection.send(Reply(outcome, renderer.paths, is_last, is_cramped))
+        is_new = False
 
 
 def _attempt(renderer: Renderer, line: bytes, explain: bool) -> Explanation | CommandError:

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
 from nextpdf_cli.errors import JobError, Stop
+from nextpdf_cli.records import Document
 from nextpdf_cli.workers import memory
 from nextpdf_cli.workers.backlog import Backlog, Order
 from nextpdf_cli.workers.channel import Channel, Signal, socket_to_parent
@@ -28,10 +29,10 @@ _WEIGHING_EVERY_S = 0.02
 class _Parent:
     """The source of this worker's files. What else arrives while it waits for an answer is set aside."""
 
-    def __init__(self, channel: Channel, maybe_shared: frozenset[str] | None) -> None:
+    def __init__(self, channel: Channel, maybe_shared: frozenset[str] | None, unread: list[Any]) -> None:
         self.maybe_shared = maybe_shared
         self._channel = channel
-        self._set_aside: list[Any] = []
+        self._set_aside = unread
 
     def answer(self, question: Question) -> Answer:
         self._channel.send(question)
@@ -49,14 +50,17 @@ class _Parent:
 
 
 class _Worker:
-    def __init__(self, channel: Channel, setup: Setup) -> None:
+    def __init__(self, channel: Channel, setup: Setup, unread: list[Any]) -> None:
         self._channel = channel
-        self._parent = _Parent(channel, setup.maybe_shared)
+        self._parent = _Parent(channel, setup.maybe_shared, unread)
         self._renderer = TaskRenderer(setup.settings, self._parent)
         self._backlog = Backlog(setup.reader, self._renderer.files.todays, self._render)
         self._sender = ResultSender(channel, holds=setup.holds)
         self._garbage = memory.Garbage()
-        self._is_warm = False
+        self._room = memory.Room()
+        # Until it has rendered a job.
+        self._is_new = True
+        self._is_cramped = False
 
     def serve(self) -> None:
         channel, backlog = self._channel, self._backlog
@@ -82,9 +86,10 @@ class _Worker:
                     if memory.has_grown_too_large():
                         channel.send(Signal.RETIRING)
                         return
+                    self._say_if_cramped()
 
     def _render(self, orders: Sequence[Order]) -> list[Result]:
-        if not self._is_warm:
+        if self._is_new:
             self._warm_up()
         if len(orders) > 1:
             self._channel.send(Signal.BATCH)
@@ -92,9 +97,21 @@ class _Worker:
             # A batch leaves off when it grows, but a job alone may be of any size.
             gc.enable()
         try:
-            return self._renderer.perform(orders)
+            results = self._renderer.perform(orders)
         finally:
             gc.disable()
+        has_failed = bool(results) and not isinstance(results[0].outcome, Document)
+        if has_failed and self._say_if_cramped():
+            os._exit(0)
+        self._is_new = False
+        return results
+
+    def _say_if_cramped(self) -> bool:
+        """Once it has, the parent charges no job for its end."""
+        if not (self._is_new or self._is_cramped) and self._room.has_been_tight():
+            self._channel.send(Signal.CRAMPED)
+            self._is_cramped = True
+        return self._is_cramped
 
     def _warm_up(self) -> None:
         """Not at the start, since jobs that are skipped need no renderer."""
@@ -106,7 +123,7 @@ class _Worker:
         # Scanning the libraries' own objects again and again is wasted.
         gc.freeze()
         self._garbage = memory.Garbage()
-        self._is_warm = True
+        self._room = memory.Room()
 
     @contextlib.contextmanager
     def _at_no_jobs_cost(self) -> Iterator[None]:
@@ -124,10 +141,10 @@ def main() -> None:
         messages: list[Any] = []
         while not messages and not channel.ended:
             messages += channel.receive(wait=True)
-        [setup] = messages
+        setup, *unread = messages
         memory.limit(setup.memory_bytes)
         memory.keep_what_is_freed()
-        worker = _Worker(channel, setup)
+        worker = _Worker(channel, setup, unread)
     except Exception as error:
         _give_up(channel, error)
     gc.freeze()
