@@ -41,6 +41,10 @@ _MEANINGS = {
 }
 
 
+# How a job's error ends if it was a MemoryError.
+LACK_OF_MEMORY = "needs more memory than a job may use"
+
+
 def how_to_install(extra: str) -> str:
     """nextpdf is not on PyPI, where its name would install nothing, or a stranger's package."""
     return (

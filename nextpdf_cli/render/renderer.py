@@ -10,7 +10,7 @@ from traceback import extract_tb
 from typing import TYPE_CHECKING
 
 from nextpdf_cli.assets import Asset, Assets
-from nextpdf_cli.errors import Code, CommandError, JobError, Stop
+from nextpdf_cli.errors import LACK_OF_MEMORY, Code, CommandError, JobError, Stop
 from nextpdf_cli.manifest.model import Manifest
 from nextpdf_cli.records import Document, EngineName, RenderSettings
 from nextpdf_cli.render import explanation, stand_ins
@@ -175,7 +175,7 @@ class Renderer:
         except (JobError, CommandError, Refused):
             raise
         except MemoryError:
-            failure = "the document needs more memory than a job may use"
+            failure = f"the document {LACK_OF_MEMORY}"
         except RecursionError:
             failure = "the document is nested too deeply to be laid out"
         except ImportError as error:

@@ -91,9 +91,7 @@ def _encoded(image: Any, data: bytes) -> Raster:
     if image.format == "PNG" and width * height > _SMALL_PIXELS and (parted := _parted_png(image, data)):
         pixels, alpha = parted
     elif is_jpeg:
-        # Decoding at an eighth of the size finds the same damage.
-        image.draft(image.mode, (1, 1))
-        image.load()
+        _check_jpeg(image)
         pixels = Plane(data, len(image.getbands()), encoding="jpeg", inverted=image.mode == "CMYK")
     else:
         image.load()
@@ -108,6 +106,19 @@ def _encoded(image: Any, data: bytes) -> Raster:
         pixels, alpha = (found, None) if found else planes_of(image)
     is_usable = _PROFILE_SPACES.get(profile[16:20]) == pixels.components and profile[36:40] == b"acsp"
     return Raster(width, height, pixels, alpha, profile if is_usable else b"", upright)
+
+
+def _check_jpeg(image: Any) -> None:
+    sample_count = image.width * image.height * len(image.getbands())
+    # Decoding at an eighth of the size finds the same damage.
+    image.draft(image.mode, (1, 1))
+    try:
+        image.load()
+    except OSError:
+        if image.info.get("progressive"):
+            # libjpeg needs two bytes for each sample, and calls their lack damage. This raises MemoryError.
+            bytes(2 * sample_count)
+        raise
 
 
 def planes_of(image: Any) -> tuple[Plane, Plane | None]:

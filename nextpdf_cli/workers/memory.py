@@ -13,6 +13,8 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+from nextpdf_cli.errors import LACK_OF_MEMORY
+
 _RETIRE_ABOVE_BYTES = 512 << 20
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _KEPT_FREE_BYTES = 32 << 20
@@ -41,27 +43,27 @@ class Garbage:
 
 
 class Room:
-    """What the limit leaves a new process for its jobs. Each job may leave some of it taken.
-
-    Libraries report a lack of memory as all kinds of error, such as a damaged picture. So once the room has
-    been tight, only a new process can tell whether a job's failure is its own.
-    """
+    """What the limit leaves a new process for its jobs. Each job may leave some of it taken."""
 
     def __init__(self) -> None:
         most_bytes, _ = resource.getrlimit(resource.RLIMIT_DATA)
-        self._tight_above_bytes = math.inf
-        if most_bytes != resource.RLIM_INFINITY:
-            self._tight_above_bytes = _status_bytes("VmSize") + (most_bytes - _status_bytes("VmData")) / 2
+        unlimited = most_bytes == resource.RLIM_INFINITY
+        self._tight_above_bytes = math.inf if unlimited else (_peak_data_bytes() + most_bytes) / 2
 
     def has_been_tight(self) -> bool:
-        return _status_bytes("VmPeak") > self._tight_above_bytes
+        return _peak_data_bytes() > self._tight_above_bytes
+
+    def may_explain(self, failure: str) -> bool:
+        """Libraries report a lack of memory as all kinds of error, such as a damaged picture."""
+        return failure.endswith(LACK_OF_MEMORY) or self.has_been_tight()
 
 
-def _status_bytes(name: str) -> int:
-    """0 where the system does not say."""
+def _peak_data_bytes() -> int:
+    """Linux keeps no peak of the data that it limits. So this adds what was once resident, and is no more."""
     status = Path("/proc/self/status").read_bytes() if sys.platform == "linux" else b""
-    found = re.search(name.encode() + rb":\s*(\d+) kB", status)
-    return int(found[1]) << 10 if found else 0
+    kilobytes = {name: int(size) for name, size in re.findall(rb"Vm(\w+):\s*(\d+) kB", status)}
+    freed = max(0, kilobytes.get(b"HWM", 0) - kilobytes.get(b"RSS", 0))
+    return (kilobytes.get(b"Data", 0) + freed) << 10
 
 
 def limit(memory_bytes: int) -> None:

@@ -33,8 +33,10 @@ class Reply:
     paths: tuple[str, ...] = ()
     # The worker has grown too large, and ends.
     is_last: bool = False
-    # The document may have failed for the memory that earlier ones left taken.
+    # From now on, the worker may die for the memory that earlier documents left taken.
     is_cramped: bool = False
+    # This document may have been refused for that.
+    is_in_doubt: bool = False
 
 
 class SoloWorker:
@@ -44,6 +46,7 @@ class SoloWorker:
         self._settings = settings
         self._process: subprocess.Popen[bytes] | None = None
         self._connection: Connection | None = None
+        self._is_cramped = False
         # Those of the last document.
         self.paths: tuple[str, ...] = ()
 
@@ -57,10 +60,7 @@ class SoloWorker:
     def attempt(self, line: bytes, *, explain: bool) -> Explanation:
         """Without `explain`, it has only the document or the first refusal."""
         try:
-            reply = self._ask(line, explain)
-            if reply.is_cramped:
-                self.close()
-                reply = self._ask(line, explain)
+            reply = self._ask_until_sure(line, explain)
         except JobError as error:
             self.close()
             return Explanation(document=None, refusals=[Refusal(error.code, Remark(error.detail))])
@@ -78,10 +78,22 @@ class SoloWorker:
 
     def close(self) -> None:
         process, connection, self._process, self._connection = self._process, self._connection, None, None
+        self._is_cramped = False
         if process and connection:
             connection.close()
             process.kill()
             process.wait()
+
+    def _ask_until_sure(self, line: bytes, explain: bool) -> Reply:
+        """Only a new process can tell whether a failure for lack of memory is the document's own."""
+        try:
+            if not (reply := self._ask(line, explain)).is_in_doubt:
+                return reply
+        except JobError as error:
+            if not (error.code is Code.ENGINE_CRASH and self._is_cramped):
+                raise
+        self.close()
+        return self._ask(line, explain)
 
     def _ask(self, line: bytes, explain: bool) -> Reply:
         if self._process and self._process.poll() is not None:
@@ -94,6 +106,7 @@ class SoloWorker:
             reply: Reply = connection.recv()
         except (EOFError, ConnectionError):
             raise JobError(Code.ENGINE_CRASH, f"the worker {self._how_it_ended()}") from None
+        self._is_cramped = reply.is_cramped
         return reply
 
     def _start(self) -> Connection:

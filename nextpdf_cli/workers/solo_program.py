@@ -40,11 +40,17 @@ def main() -> None:
     while True:
         line, explain = connection.recv()
         outcome = _attempt(renderer, line, explain)
-        has_failed = isinstance(outcome, CommandError) or bool(outcome.refusals)
-        is_tight = room.has_been_tight()
-        is_last = is_tight or memory.has_grown_too_large()
-        is_cramped = is_tight and has_failed and not is_new
-        connection.send(Reply(outcome, renderer.paths, is_last, is_cramped))
+        failures = (
+            [outcome] if isinstance(outcome, CommandError) else [one.remark for one in outcome.refusals]
+        )
+        reply = Reply(
+            outcome,
+            renderer.paths,
+            is_last=memory.has_grown_too_large(),
+            is_cramped=room.has_been_tight(),
+            is_in_doubt=not is_new and any(room.may_explain(str(each)) for each in failures),
+        )
+        connection.send(reply)
         is_new = False
 
 

@@ -12,7 +12,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
 from nextpdf_cli.errors import JobError, Stop
-from nextpdf_cli.records import Document
 from nextpdf_cli.workers import memory
 from nextpdf_cli.workers.backlog import Backlog, Order
 from nextpdf_cli.workers.channel import Channel, Signal, socket_to_parent
@@ -86,7 +85,8 @@ class _Worker:
                     if memory.has_grown_too_large():
                         channel.send(Signal.RETIRING)
                         return
-                    self._say_if_cramped()
+                    if not (self._is_new or self._is_cramped) and self._room.has_been_tight():
+                        self._say_cramped()
 
     def _render(self, orders: Sequence[Order]) -> list[Result]:
         if self._is_new:
@@ -100,18 +100,18 @@ class _Worker:
             results = self._renderer.perform(orders)
         finally:
             gc.disable()
-        has_failed = bool(results) and not isinstance(results[0].outcome, Document)
-        if has_failed and self._say_if_cramped():
+        outcome = results[0].outcome if results else None
+        if isinstance(outcome, JobError | Stop) and not self._is_new and self._room.may_explain(str(outcome)):
+            # Only a new worker can tell whether the failure is the job's own.
+            self._say_cramped()
             os._exit(0)
         self._is_new = False
         return results
 
-    def _say_if_cramped(self) -> bool:
-        """Once it has, the parent charges no job for its end."""
-        if not (self._is_new or self._is_cramped) and self._room.has_been_tight():
-            self._channel.send(Signal.CRAMPED)
-            self._is_cramped = True
-        return self._is_cramped
+    def _say_cramped(self) -> None:
+        """From then on, the parent charges no job for this worker's end."""
+        self._channel.send(Signal.CRAMPED)
+        self._is_cramped = True
 
     def _warm_up(self) -> None:
         """Not at the start, since jobs that are skipped need no renderer."""

@@ -9,6 +9,7 @@ from PIL import Image
 
 from nextpdf_cli import api
 from tests.command import job, jobs
+from tests.render.jobs import need_weasyprint
 
 pytestmark = [
     pytest.mark.long,
@@ -55,7 +56,7 @@ def test_a_large_picture_after_batches_of_invoices(nextpdf):
     assert (summary["commit_receipts"], summary["render_retries"]) == (901, 0)
 
 
-# Short of memory, Pillow raises MemoryError for the first. For the others, it finds damage, or crashes.
+# Short of memory, Pillow raises MemoryError, crashes, or finds damage.
 @pytest.mark.parametrize(
     ("file_name", "side", "options"),
     [("a.gif", 3000, {}), ("a.webp", 2000, {}), ("a.jpg", 4500, {"progressive": True})],
@@ -71,6 +72,29 @@ def test_a_job_that_lacked_memory_gets_a_new_worker(nextpdf, file_name, side, op
     assert widths_in((nextpdf.folder / "out" / "large.pdf").read_bytes()) == [side]
 
 
+def test_one_large_request_in_a_worker_that_is_not_half_full(nextpdf):
+    nextpdf.patch_python(KEEPER.format(kept_mb=60))
+    large = with_picture(nextpdf, "large", "a.jpg", "L", 7900, progressive=True)
+    summary = nextpdf.run([saying("keep", "keep"), large], "--workers", 1, "--job-memory-mb", LIMIT_MB)
+    assert summary["commit_receipts"] == len(list(nextpdf.folder.glob("process-*"))) == 2
+
+
+def test_a_picture_that_can_never_fit_is_not_called_damaged(nextpdf):
+    large = with_picture(nextpdf, "large", "a.jpg", side=6000, progressive=True, subsampling=0)
+    nextpdf.run([*jobs(1), large], "--workers", 1, "--job-memory-mb", LIMIT_MB, code=3)
+    assert ["more memory" in letter["last_error_message"] for letter in nextpdf.dead_letters()] == [True]
+
+
+def test_address_space_that_is_only_reserved_costs_no_worker(nextpdf):
+    """WeasyPrint's libraries and threads reserve hundreds of megabytes."""
+    need_weasyprint()
+    nextpdf.patch_python(KEEPER.format(kept_mb=0))
+    nextpdf.template("unused.html", "")
+    entries = [saying(f"j{at}", "<p>Text" + "<img src=missing.png>" * (at % 2)) for at in range(6)]
+    summary = nextpdf.run(entries, "--workers", 1, "--job-memory-mb", 300, "--engine", "weasyprint", code=3)
+    assert (summary["commit_receipts"], len(list(nextpdf.folder.glob("process-*")))) == (3, 1)
+
+
 def test_broken_jobs_cost_a_full_worker_once(nextpdf):
     nextpdf.patch_python(KEEPER.format(kept_mb=130))
     nextpdf.template("unused.html", "")
@@ -82,14 +106,16 @@ def test_broken_jobs_cost_a_full_worker_once(nextpdf):
     assert len(list(nextpdf.folder.glob("process-*"))) == 2
 
 
-@pytest.mark.parametrize("kept_mb", [65, 130])
-def test_the_api_too_turns_to_a_new_process(nextpdf, monkeypatch, kept_mb):
+@pytest.mark.parametrize(
+    ("kept_mb", "file_name", "side"), [(65, "a.gif", 3700), (130, "a.gif", 3700), (130, "a.webp", 2000)]
+)
+def test_the_api_too_turns_to_a_new_process(nextpdf, monkeypatch, kept_mb, file_name, side):
     nextpdf.patch_python(KEEPER.format(kept_mb=kept_mb))
     monkeypatch.setenv("PYTHONPATH", nextpdf.env["PYTHONPATH"])
     monkeypatch.chdir(nextpdf.folder)
     (config := nextpdf.folder / "limit.toml").write_text(f"job_memory_mb = {LIMIT_MB}")
-    large = with_picture(nextpdf, "large", "a.gif", side=3700)
+    large = with_picture(nextpdf, "large", file_name, side=side)
     with api.Renderer(nextpdf.templates, workers=1, config=config) as renderer:
         renderer.render(saying("keep", "keep"))
-        assert widths_in(renderer.render(large).data) == [3700]
+        assert widths_in(renderer.render(large).data) == [side]
     assert len(list(nextpdf.folder.glob("process-*"))) == 2

@@ -20,7 +20,7 @@ from jinja2 import (
 )
 
 from nextpdf_cli.assets import Asset, Assets, MissingFile
-from nextpdf_cli.errors import Code, CommandError, JobError
+from nextpdf_cli.errors import LACK_OF_MEMORY, Code, CommandError, JobError
 from nextpdf_cli.manifest.model import Input, Manifest
 from nextpdf_cli.render.template import attachments, output
 from nextpdf_cli.render.template.catalogs import Catalogs
@@ -200,7 +200,7 @@ def _cause(error: Exception) -> str:
         case RecursionError():
             return "the template calls or includes itself without end, or is nested too deeply"
         case MemoryError():
-            return "the template needs more memory than a job may use"
+            return f"the template {LACK_OF_MEMORY}"
         case ZeroDivisionError():
             return "division by zero"
         case decimal.DecimalException():
